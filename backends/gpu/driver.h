@@ -1,0 +1,93 @@
+/* What a vendor supplies to the shared GPU backend: a runtime, a compiler, and the dialect of its kernel language. */
+#ifndef IMPEL_GPU_DRIVER_H
+#define IMPEL_GPU_DRIVER_H
+
+#include <impel/backend.h>
+
+typedef struct gpu_facts {
+    char name[96];
+    char architecture[64]; /* as the compiler takes it: "sm_90", "gfx90a:xnack-" */
+    size_t memory;
+    int warp; /* 32 or 64 */
+    int multiprocessors;
+} gpu_facts;
+
+/* The dialect comes first in every kernel, after `#define IMPEL_WARP 32` or 64. The compiler or the dialect must make
+ * the C math functions, memcpy, memset, atomicAdd and atomicCAS known at global scope. The dialect defines:
+ *
+ *   IMPEL_DEVICE                  the qualifiers of a function that is always inlined; valid on a member, so not static
+ *   IMPEL_KERNEL(threads, blocks) those of the extern "C" entry, for `threads` a block and at least `blocks` resident
+ *   IMPEL_BLOCK_SHARED(T, name)   declares `name`, a T in the block's shared memory; used once in a kernel
+ *   IMPEL_USER_BEGIN, _END        enclose functions without qualifiers, and make them device code
+ *
+ * and, in namespace impel_gpu:
+ *
+ *   lane_mask                                                        an unsigned type with a bit for each lane
+ *   unsigned thread_index(), block_index(), block_count()
+ *   void block_barrier(), warp_barrier()                             both also order memory among those threads
+ *   unsigned shuffle_word(unsigned word, int lane)                   all lanes call it; 0 <= lane < IMPEL_WARP
+ *   lane_mask ballot(bool)                                           all lanes call it
+ *   int count_ones(unsigned long long), leading_zeros(unsigned long long)      the latter gives 64 for 0
+ *   unsigned long long load_relaxed(const unsigned long long *)      atomic among all blocks, as are the next three
+ *   void store_relaxed(unsigned long long *, unsigned long long)
+ *   unsigned long long fetch_add(unsigned long long *, unsigned long long), fetch_max(the same)
+ *   void device_fence()                                              orders this thread's accesses for all blocks
+ *   void spin_pause()                                                in each round of a wait for another block
+ */
+typedef struct gpu_compiler {
+    const char *dialect;
+    /* Its version and options, for the key of the disk cache. Valid for good once `open` has succeeded. */
+    const char *(*identity)(void);
+    impel_status (*open)(void);
+    /* Compiles C++ without contraction. The caller frees *image. A rejected source is IMPEL_E_COMPILE, with the
+     * compiler's log as the message. Any thread may call it. */
+    impel_status (*compile)(const char *source, const char *architecture, void **image, size_t *size);
+} gpu_compiler;
+
+typedef enum gpu_location { GPU_ON_HOST, GPU_REACHABLE, GPU_ON_OTHER_DEVICE } gpu_location;
+
+/* Entries from `allocate` on are called between `enter` and `leave`, and act on that device. A NULL stream is the
+ * legacy default stream. Running out of memory is IMPEL_E_MEMORY. Those that return nothing tolerate a driver that has
+ * shut down. */
+typedef struct gpu_runtime {
+    impel_status (*open)(int *device_count);
+    impel_status (*describe)(int device, gpu_facts *facts);
+    int (*current)(void); /* this thread's device */
+    impel_status (*enter)(int device, void **previous);
+    void (*leave)(void *previous);
+
+    /* Pinned memory has one address for the host and every device. */
+    impel_status (*allocate)(impel_memory_kind kind, size_t size, void **memory);
+    void (*release)(impel_memory_kind kind, void *memory);
+    gpu_location (*locate)(int device, const void *pointer);
+    impel_status (*transfer)(void *stream, void *to, const void *from, size_t size);
+    impel_status (*clear)(void *stream, void *memory, size_t size);
+
+    /* A new stream is ordered with the legacy default stream, like one from cudaStreamCreate. */
+    impel_status (*stream_new)(void **stream);
+    void (*stream_free)(void *stream);
+    impel_status (*stream_wait)(void *stream);
+    impel_status (*stream_follow)(void *stream, void *event);
+
+    impel_status (*event_new)(void **event);
+    void (*event_free)(void *event);
+    impel_status (*event_record)(void *event, void *stream);
+    impel_status (*event_poll)(void *event, bool wait, bool *done);
+
+    /* Loads an image for good and finds its entry, `impel_kernel`. The image is freed afterwards. */
+    impel_status (*load)(const void *image, size_t size, void **kernel);
+    /* The entry's one parameter is a struct of `size` bytes, copied before this returns. */
+    impel_status (*launch)(void *kernel, void *stream, unsigned blocks, unsigned threads, void *argument, size_t size);
+
+    /* Graph capture. A runtime without it leaves all four NULL. */
+    bool (*capturing)(void *stream);
+    /* Swaps this thread's capture mode with *mode, where 0 stands for the relaxed one. */
+    void (*exchange_capture_mode)(int *mode);
+    impel_status (*allocate_ordered)(void *stream, size_t size, void **memory);
+    void (*release_ordered)(void *stream, void *memory);
+} gpu_runtime;
+
+/* The table of a module's one GPU backend. */
+const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *runtime, const gpu_compiler *compiler);
+
+#endif

@@ -1,0 +1,75 @@
+#include "match.h"
+
+/* With two functions, the first transforms the input. */
+static void plan_reduce(plan *p, const impel_call *call)
+{
+    const bool transforms = call->functions[1] != NULL;
+    impel_reduce_task *task = &plan_step(p, STEP_REDUCE)->reduce;
+    task->n = plan_input(p, &RANGE(0), "in", &task->in);
+    if (transforms) {
+        const impel_row in = task->in;
+        plan_function(p, &FUNCTION(0), "fn", &in, &task->in);
+    }
+    impel_row out;
+    plan_output(p, &RANGE(1), "result", 1, WRITE_RESULT, &out);
+    plan_operator(p, &FUNCTION(transforms), &VALUE(0), &out, &task->in, &task->op, &task->init);
+    plan_operand_sink(p, "result", &out, &task->in, &task->out);
+    plan_overlap(p, OVERLAP_NONE);
+    if (task->n == 0) {
+        const impel_row init = task->init;
+        p->step_count = 0;
+        if (init.count)
+            plan_copy(p, 1, "result", &out, &init);
+    }
+}
+
+static impel_status derive_transform_reduce(const impel_policy *p, const impel_call *call)
+{
+    return impel_reduce(*p, impel_mapped(impel_borrow(&RANGE(0)), FUNCTION(0)), RANGE(1), VALUE(0), FUNCTION(1));
+}
+
+ALGORITHM(reduce, plan_reduce, NULL, RANGE(0), RANGE(1), VALUE(0), FUNCTION(0));
+ALGORITHM(transform_reduce, plan_reduce, derive_transform_reduce, RANGE(0), RANGE(1), VALUE(0), FUNCTION(0),
+          FUNCTION(1));
+
+impel_status impel_reduce(impel_policy p, impel_range in, impel_range result, impel_value init, impel_fn op)
+{
+    return dispatch(&p,
+                    &(impel_call){&reduce_algorithm, .ranges = {&in, &result}, .values = {&init}, .functions = {&op}});
+}
+
+impel_status impel_transform_reduce(impel_policy p, impel_range in, impel_range result, impel_value init, impel_fn fn,
+                                    impel_fn op)
+{
+    return dispatch(&p, &(impel_call){&transform_reduce_algorithm, .ranges = {&in, &result}, .values = {&init},
+                                      .functions = {&fn, &op}});
+}
+
+static void check_count(plan *p, const impel_call *call)
+{
+    plan_match(p, call, "count");
+}
+
+static impel_status derive_count(const impel_policy *p, const impel_call *call)
+{
+    return impel_count_if(*p, RANGE(0), impel_bind(impel_equal_to, VALUE(0)), COUNT);
+}
+
+static impel_status derive_count_if(const impel_policy *p, const impel_call *call)
+{
+    return impel_reduce(*p, impel_cast(impel_mapped(impel_borrow(&RANGE(0)), FUNCTION(0)), bool),
+                        COUNT ? impel_into(COUNT) : impel_discard(1), impel_val((size_t)0), impel_plus);
+}
+
+ALGORITHM(count, check_count, derive_count, RANGE(0), VALUE(0), COUNT);
+ALGORITHM(count_if, check_count, derive_count_if, RANGE(0), FUNCTION(0), COUNT);
+
+impel_status impel_count(impel_policy p, impel_range in, impel_value value, size_t *count)
+{
+    return dispatch(&p, &(impel_call){&count_algorithm, .ranges = {&in}, .values = {&value}, .count = count});
+}
+
+impel_status impel_count_if(impel_policy p, impel_range in, impel_fn pred, size_t *count)
+{
+    return dispatch(&p, &(impel_call){&count_if_algorithm, .ranges = {&in}, .functions = {&pred}, .count = count});
+}

@@ -1,0 +1,53 @@
+#include "../dispatch.h"
+
+/* All four forms: the keys and the init are there or not. */
+static void plan_scan(plan *p, const impel_call *call)
+{
+    const bool keyed = call->ranges[2] != NULL;
+    impel_scan_task *task = &plan_step(p, STEP_SCAN)->scan;
+    task->keys.count = 0;
+    task->differs = NULL;
+    task->n = plan_input(p, &RANGE(keyed), "in", &task->in);
+    if (keyed) {
+        plan_input_beside(p, &RANGE(0), "keys", task->n, "in", &task->keys);
+        task->differs = plan_negation(p, plan_relation(p, &FUNCTION(0), "equal", &task->keys));
+    }
+    impel_row out;
+    plan_output(p, &RANGE(keyed + 1), "out", task->n, WRITE_ALL, &out);
+    if (call->values[0] && value_is_none(value_of(&VALUE(0))))
+        plan_value(p, &VALUE(0), "init"); /* refuses it */
+    plan_operator(p, &FUNCTION(keyed), call->values[0], &out, &task->in, &task->op, &task->init);
+    plan_operand_sink(p, "out", &out, &task->in, &task->out);
+    task->in_place = plan_overlap(p, OVERLAP_EXACT) != OVERLAP_NONE;
+    p->step_count = task->n > 0;
+}
+
+ALGORITHM(inclusive_scan, plan_scan, NULL, RANGE(0), RANGE(1), FUNCTION(0));
+ALGORITHM(exclusive_scan, plan_scan, NULL, RANGE(0), RANGE(1), VALUE(0), FUNCTION(0));
+ALGORITHM(inclusive_scan_by_key, plan_scan, NULL, RANGE(0), RANGE(1), RANGE(2), FUNCTION(0), FUNCTION(1));
+ALGORITHM(exclusive_scan_by_key, plan_scan, NULL, RANGE(0), RANGE(1), RANGE(2), VALUE(0), FUNCTION(0), FUNCTION(1));
+
+impel_status impel_inclusive_scan(impel_policy p, impel_range in, impel_range out, impel_fn op)
+{
+    return dispatch(&p, &(impel_call){&inclusive_scan_algorithm, .ranges = {&in, &out}, .functions = {&op}});
+}
+
+impel_status impel_exclusive_scan(impel_policy p, impel_range in, impel_range out, impel_value init, impel_fn op)
+{
+    return dispatch(
+        &p, &(impel_call){&exclusive_scan_algorithm, .ranges = {&in, &out}, .values = {&init}, .functions = {&op}});
+}
+
+impel_status impel_inclusive_scan_by_key(impel_policy p, impel_range keys, impel_range in, impel_range out,
+                                         impel_fn equal, impel_fn op)
+{
+    return dispatch(
+        &p, &(impel_call){&inclusive_scan_by_key_algorithm, .ranges = {&keys, &in, &out}, .functions = {&equal, &op}});
+}
+
+impel_status impel_exclusive_scan_by_key(impel_policy p, impel_range keys, impel_range in, impel_range out,
+                                         impel_value init, impel_fn equal, impel_fn op)
+{
+    return dispatch(&p, &(impel_call){&exclusive_scan_by_key_algorithm, .ranges = {&keys, &in, &out}, .values = {&init},
+                                      .functions = {&equal, &op}});
+}

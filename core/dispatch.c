@@ -1,0 +1,121 @@
+#include "dispatch.h"
+
+#include "event.h"
+#include "execute.h"
+
+#include <string.h>
+
+/* Only checks if `p` is NULL. A plan is large, so this is kept out of the frames that a stack of systems repeats. */
+__attribute__((noinline)) static impel_status plan_and_run(const policy *p, const impel_call *call)
+{
+    plan work;
+    plan_start(&work);
+    call->what->plan(&work, call);
+    if (work.error.status)
+        return impel_fail(work.error.status, "%s: %s", call->what->name, work.error.message);
+    return p ? execute(p, &work, call->what->name) : IMPEL_OK;
+}
+
+impel_status check_call(const impel_call *call)
+{
+    return plan_and_run(NULL, call);
+}
+
+static impel_status run_default(const policy *p, const impel_call *call)
+{
+    if (!call->what->derive)
+        return plan_and_run(p, call);
+    impel_status status = check_call(call);
+    if (status)
+        return status;
+    impel_policy inner = policy_publish(p);
+    policy_in(&inner)->running = policy_in(&inner)->resume = NULL;
+    status = call->what->derive(&inner, call);
+    return status ? impel_fail(status, "%s: %s", call->what->name, impel_last_error()) : IMPEL_OK;
+}
+
+static bool has_slot(const layer *system, const algorithm *what)
+{
+    void (*slot)(void) = NULL;
+    memcpy(&slot, (const char *)&system->slots + what->slot, sizeof slot);
+    return slot != NULL;
+}
+
+impel_status run_call(const policy *p, const impel_call *call)
+{
+    const layer *handler = (p->resume ? p->resume : p->system)->handler[call->what->id];
+    if (!handler)
+        return run_default(p, call);
+    impel_status status = check_call(call);
+    if (!status && p->pending)
+        status = event_wait_for_parts(p->pending); /* the slot may look at the data from the host */
+    if (status)
+        return status;
+    if (p->pending)
+        stream_settle(policy_stream(p));
+    policy inside = policy_settings(p);
+    inside.running = handler;
+    const impel_policy given = policy_publish(&inside);
+    if (handler->slots.around)
+        return handler->slots.around(given, call->what->name + strlen("impel_"), call);
+    return call->what->invoke(&handler->slots, &given, call);
+}
+
+impel_status impel_proceed(impel_policy p, const impel_call *call)
+{
+    policy resolved;
+    const impel_status status = policy_resolve(&p, "impel_proceed", &resolved);
+    if (status)
+        return status;
+    if (!call || !resolved.running)
+        return impel_fail(IMPEL_E_ARGUMENT,
+                          "impel_proceed: it needs the policy and the call that an around slot was given");
+    if (has_slot(resolved.running, call->what))
+        return call->what->invoke(&resolved.running->slots, &p, call);
+    const impel_policy next = impel_next(p);
+    return dispatch(&next, call);
+}
+
+static tag tag_of_call(const impel_call *call)
+{
+    tag combined = {0};
+    for (size_t i = 0; i < CALL_RANGES && call->ranges[i]; i++)
+        if (!range_of(call->ranges[i])->status)
+            combined = combine_tags(combined, range_of(call->ranges[i])->tagged);
+    for (size_t i = 0; i < CALL_FUNCTIONS && call->functions[i]; i++)
+        if (!function_of(call->functions[i])->status)
+            combined = combine_tags(combined, function_of(call->functions[i])->tagged);
+    if (call->what->id == ALGORITHM_copy)
+        combined.rival = NULL;
+    return combined;
+}
+
+/* A synchronous call starts after the events that it follows, and after what was queued on its stream. */
+static impel_status wait_for_turn(policy *p, const impel_call *call)
+{
+    for (int i = 0; i < p->after_count; i++) {
+        const impel_status status = impel_event_wait(p->after[i]);
+        if (status)
+            return impel_fail(status, "%s: it follows a call that failed: %s", call->what->name, impel_last_error());
+    }
+    p->after_count = 0;
+    if (!p->where->devices)
+        stream_settle(policy_stream(p));
+    return IMPEL_OK;
+}
+
+impel_status dispatch(const impel_policy *given, const impel_call *call)
+{
+    const policy *asked = policy_of(given);
+    const tag tagged = !asked->error.status && asked->automatic ? tag_of_call(call) : (tag){0};
+    policy p;
+    impel_status status = policy_resolve_tagged(given, call->what->name, tagged, &p);
+    if (!status && impel_trace_level())
+        impel_trace("%s on %s, %zu elements%s", call->what->name, (p.resume ? p.resume : p.system)->name,
+                    impel_length(*call->ranges[0]), p.async ? ", queued" : "");
+    if (p.async)
+        return queue_call(&p, status, call);
+    if (!status)
+        status = wait_for_turn(&p, call);
+    return status ? status : run_call(&p, call);
+}

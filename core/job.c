@@ -1,0 +1,72 @@
+#include "job.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+impel_status job_begin(job *j, const policy *p, const char *algorithm)
+{
+    memset(j, 0, offsetof(job, deliveries));
+    j->shared.device = p->where->device;
+    j->shared.threads = p->threads;
+    j->shared.threshold = p->has_threshold ? p->threshold : SIZE_MAX;
+    j->shared.stream = policy_stream(p)->native;
+    j->shared.own_allocator = p->allocator.allocate != NULL;
+    j->shared.report = &j->own_report;
+    j->algorithm = algorithm;
+    j->base = p->system->base;
+    j->where = p->where;
+    j->allocator = p->allocator;
+    j->capacity = SIZE_MAX;
+    const impel_status status = j->base->table.begin ? j->base->table.begin(&j->shared) : IMPEL_OK;
+    if (status)
+        return impel_fail(status, "%s: %s", algorithm, impel_last_error());
+    if (!j->shared.recording) /* the replays of all graphs share one report */
+        *j->shared.report = (impel_report){0};
+    return IMPEL_OK;
+}
+
+impel_status impel_job_scratch(impel_job *shared, size_t size, void **memory)
+{
+    job *j = (job *)shared;
+    if (shared->recording)
+        return impel_fail(IMPEL_E_UNSUPPORTED, "a graph cannot capture a call that needs a temporary copy");
+    block *taken = NULL;
+    const impel_status status = scratch_take(j->where, &j->allocator, shared->stream, size, &taken);
+    if (status)
+        return status;
+    taken->next = j->scratch;
+    j->scratch = taken;
+    *memory = taken->data;
+    return IMPEL_OK;
+}
+
+impel_status report_status(const impel_report *report)
+{
+    if (!report->faulted)
+        return IMPEL_OK;
+    return impel_fail(IMPEL_E_RANGE, "the index %" PRId64 " is outside a range of %" PRIu64 " elements",
+                      (int64_t)report->index, report->limit);
+}
+
+impel_status job_status(const job *j)
+{
+    const impel_report *report = j->shared.report;
+    if (report->faulted || report->produced <= j->capacity)
+        return report_status(report);
+    return impel_fail(IMPEL_E_RANGE, "out: it has %zu elements, but needs %" PRIu64, j->capacity, report->produced);
+}
+
+impel_status job_finish(job *j, impel_status status)
+{
+    const bool failed = status != IMPEL_OK;
+    if (!failed && !j->shared.recording) {
+        status = job_status(j);
+        /* A count that tells how long the output must be comes back with the error. */
+        for (size_t i = 0; i < j->delivery_count && !j->shared.report->faulted; i++)
+            memcpy(j->deliveries[i].to, j->deliveries[i].from, j->deliveries[i].size);
+    }
+    if (j->base->table.retire)
+        j->base->table.retire(&j->shared, failed);
+    scratch_return(j->scratch);
+    return status ? impel_fail(status, "%s: %s", j->algorithm, impel_last_error()) : IMPEL_OK;
+}

@@ -1,0 +1,111 @@
+#include "modules.h"
+
+#include "registry.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PREFIX "libimpel_"
+#define SUFFIX ".so"
+
+static char library_folder[PATH_MAX];
+
+/* Runs at load time: the loader's path may be relative to a working directory that changes later. */
+__attribute__((constructor(101))) static void find_library_folder(void)
+{
+    Dl_info info;
+    if (dladdr(library_folder, &info) && info.dli_fname && realpath(info.dli_fname, library_folder))
+        *strrchr(library_folder, '/') = '\0';
+    else
+        library_folder[0] = '\0';
+}
+
+typedef struct search {
+    const char *rest; /* of IMPEL_BACKEND_PATH */
+    bool finished;
+    char folder[PATH_MAX];
+} search;
+
+static void search_start(search *s)
+{
+    const char *path = secure_getenv("IMPEL_BACKEND_PATH");
+    s->rest = path ? path : "";
+    s->finished = false;
+}
+
+/* An empty item of the path is skipped: it does not stand for the working directory. */
+static bool search_next(search *s)
+{
+    s->rest += strspn(s->rest, ":");
+    if (*s->rest) {
+        const size_t length = strcspn(s->rest, ":");
+        snprintf(s->folder, sizeof s->folder, "%.*s", (int)length, s->rest);
+        s->rest += length;
+        return true;
+    }
+    if (s->finished || !library_folder[0])
+        return false;
+    s->finished = true;
+    memcpy(s->folder, library_folder, sizeof s->folder);
+    return true;
+}
+
+static void list_folder(const char *folder, void (*found)(const char *name))
+{
+    struct dirent **files = NULL;
+    const int count = scandir(folder, &files, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *file = files[i]->d_name;
+        char *suffix = strrchr(file, '.');
+        if (strncmp(file, PREFIX, strlen(PREFIX)) == 0 && suffix && strcmp(suffix, SUFFIX) == 0) {
+            *suffix = '\0';
+            if (is_system_name(file + strlen(PREFIX)))
+                found(file + strlen(PREFIX));
+        }
+        free(files[i]);
+    }
+    free(files);
+}
+
+void modules_list(void (*found)(const char *name))
+{
+    search s;
+    for (search_start(&s); search_next(&s);)
+        list_folder(s.folder, found);
+}
+
+static impel_status load(const char *path, const char *name, const impel_backend_table **table)
+{
+    impel_trace("open %s", path);
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!module)
+        return impel_fail(IMPEL_E_UNAVAILABLE, "its module does not load: %s", dlerror());
+    char symbol[NAME_SIZE + 16];
+    snprintf(symbol, sizeof symbol, "impel_backend_%s", name);
+    void *address = dlsym(module, symbol);
+    if (!address)
+        return impel_fail(IMPEL_E_UNAVAILABLE, "%s does not export %s", path, symbol);
+    const impel_backend_table *(*entry)(void) = NULL;
+    memcpy(&entry, &address, sizeof entry);
+    *table = entry();
+    return IMPEL_OK;
+}
+
+impel_status module_open(const char *name, const impel_backend_table **table)
+{
+    search s;
+    for (search_start(&s); search_next(&s);) {
+        char path[PATH_MAX + NAME_SIZE + 16];
+        snprintf(path, sizeof path, "%s/" PREFIX "%s" SUFFIX, s.folder, name);
+        if (access(path, F_OK) == 0)
+            return load(path, name, table);
+    }
+    return impel_fail(IMPEL_E_UNAVAILABLE,
+                      "its module was not built or installed: no " PREFIX "%s" SUFFIX " in IMPEL_BACKEND_PATH or %s",
+                      name, library_folder);
+}

@@ -1,0 +1,33 @@
+/* Messages. */
+#ifndef IMPEL_CORE_STATUS_H
+#define IMPEL_CORE_STATUS_H
+
+#include <impel/status.h>
+
+#include <stdarg.h>
+
+enum { MESSAGE_SIZE = 4096 }; /* room for a compiler's log */
+
+/* An error that a policy, range or function carries until a call reports it. */
+typedef struct carried_error {
+    impel_status status;
+    char message[236];
+} carried_error;
+
+void carry_error(carried_error *error, impel_status status, const char *format, ...) IMPEL_PRINTF_(3, 4);
+
+/* A status kept with its message, for another thread or a later time. */
+typedef struct outcome {
+    impel_status status;
+    char *message; /* NULL if there was no memory for it */
+} outcome;
+
+/* Takes this thread's message along if `status` is a failure. */
+outcome outcome_capture(impel_status status);
+
+/* Makes a failed outcome this thread's latest failure. */
+impel_status outcome_raise(const outcome *kept);
+
+void outcome_clear(outcome *kept);
+
+#endif

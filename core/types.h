@@ -1,0 +1,91 @@
+/* Facts about element types, and single numbers. */
+#ifndef IMPEL_CORE_TYPES_H
+#define IMPEL_CORE_TYPES_H
+
+#include <impel/types.h>
+
+/* An impel_value. */
+typedef struct __attribute__((may_alias)) held_value {
+    impel_type type;
+    bool made; /* false in a zeroed impel_value */
+    bool by_reference;
+    const void *reference;
+    unsigned char bytes[IMPEL_MAX_VALUE_SIZE];
+} held_value;
+
+static inline const held_value *value_of(const impel_value *given)
+{
+    return (const held_value *)given;
+}
+
+static inline const void *value_data(const held_value *v)
+{
+    return v->by_reference ? v->reference : v->bytes;
+}
+
+static inline bool value_is_none(const held_value *v)
+{
+    return v->made && v->type.kind == IMPEL_VOID;
+}
+
+/* Why the value cannot be used, or NULL. An absent value cannot. */
+const char *value_problem(const held_value *v);
+
+static inline bool same_type(impel_type a, impel_type b)
+{
+    return a.kind == b.kind && a.size == b.size && a.alignment == b.alignment;
+}
+
+static inline bool is_number(impel_type t)
+{
+    return t.kind >= IMPEL_BOOL && t.kind <= IMPEL_F64;
+}
+
+/* bool counts as an unsigned integer. */
+static inline bool is_integer(impel_type t)
+{
+    return t.kind >= IMPEL_BOOL && t.kind <= IMPEL_U64;
+}
+
+static inline bool is_floating(impel_type t)
+{
+    return t.kind == IMPEL_F32 || t.kind == IMPEL_F64;
+}
+
+static inline bool is_signed_integer(impel_type t)
+{
+    return is_integer(t) && t.kind % 2 == IMPEL_I8 % 2;
+}
+
+static inline size_t align_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+/* The type of a number, of a pointer or of void. */
+impel_type type_of_kind(impel_kind kind);
+
+impel_type integer_type(size_t size, bool is_signed);
+
+/* Why elements cannot have this type, or NULL. */
+const char *type_problem(impel_type t);
+
+/* The type in words; use `.text` within the same expression. */
+typedef struct type_name {
+    char text[48];
+} type_name;
+type_name name_of(impel_type t);
+
+/* Whether every number of type `from` has its exact value in type `to`. */
+bool holds_all(impel_type to, impel_type from);
+
+/* The narrowest type that holds all numbers of both; void if there is none. */
+impel_type exact_common_type(impel_type a, impel_type b);
+
+/* The type itself if both are the same, else that of C's usual arithmetic conversions. */
+impel_type common_type(impel_type a, impel_type b);
+
+/* Converts as a backend's cast does. Returns whether the value is unchanged. */
+bool convert_number(impel_type from, const void *source, impel_type to, void *target);
+
+#endif

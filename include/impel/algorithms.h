@@ -1,0 +1,22 @@
+/* The algorithms. What holds for all of them:
+ *
+ * - Arguments come in the order policy, inputs, outputs, values, functions, count or index. The last may be NULL, and
+ *   may point to the device's memory.
+ * - Inputs that run together have equal lengths and outputs are long enough, else IMPEL_E_RANGE with nothing written.
+ * - A store converts a number as C assignment does. An element is converted to a function's parameter only if no value
+ *   could change; other mismatches are IMPEL_E_TYPE.
+ * - An overlap that an algorithm does not allow is IMPEL_E_ARGUMENT.
+ * - An index outside its range is IMPEL_E_RANGE. The output's contents are then unspecified, and nothing outside it is
+ *   touched. */
+#ifndef IMPEL_ALGORITHMS_H
+#define IMPEL_ALGORITHMS_H
+
+#include "algorithms/compact.h"
+#include "algorithms/copy.h"
+#include "algorithms/find.h"
+#include "algorithms/permute.h"
+#include "algorithms/reduce.h"
+#include "algorithms/scan.h"
+#include "algorithms/transform.h"
+
+#endif

@@ -1,0 +1,25 @@
+/* Moving elements by a map of integer indices. Each is one pass without scratch, and `out` overlaps no input. */
+#ifndef IMPEL_ALGORITHMS_PERMUTE_H
+#define IMPEL_ALGORITHMS_PERMUTE_H
+
+#include "../range.h"
+
+IMPEL_BEGIN_
+
+/* out[map[i]] = in[i]. Where indices repeat, the element keeps an unspecified value. */
+IMPEL_API impel_status impel_scatter(impel_policy p, impel_range in, impel_range map, impel_range out);
+
+/* The same where pred(stencil[i]); other indices are not used. For plain flags, pred is impel_identity. */
+IMPEL_API impel_status impel_scatter_if(impel_policy p, impel_range in, impel_range map, impel_range stencil,
+                                        impel_range out, impel_fn pred);
+
+/* out[i] = in[map[i]]. */
+IMPEL_API impel_status impel_gather(impel_policy p, impel_range map, impel_range in, impel_range out);
+
+/* The same where pred(stencil[i]); other indices are not used, and those out[i] stay. */
+IMPEL_API impel_status impel_gather_if(impel_policy p, impel_range map, impel_range stencil, impel_range in,
+                                       impel_range out, impel_fn pred);
+
+IMPEL_END_
+
+#endif

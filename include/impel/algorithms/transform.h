@@ -1,0 +1,25 @@
+/* Applying a function to each element. Each is one pass without scratch, and `out` may be exactly an input. */
+#ifndef IMPEL_ALGORITHMS_TRANSFORM_H
+#define IMPEL_ALGORITHMS_TRANSFORM_H
+
+#include "../range.h"
+
+IMPEL_BEGIN_
+
+/* Runs the action once for each element, in any order. A pointer parameter receives the address of an element in
+ * memory, so that the action can change it. */
+IMPEL_API impel_status impel_for_each(impel_policy p, impel_range in, impel_fn action);
+
+/* out[i] = fn(in[i]). Zip the inputs of a function with several parameters. */
+IMPEL_API impel_status impel_transform(impel_policy p, impel_range in, impel_range out, impel_fn fn);
+
+/* out[i] = fn(in[i]) where pred(in[i]). Elsewhere fn is not called and out[i] stays. */
+IMPEL_API impel_status impel_transform_if(impel_policy p, impel_range in, impel_range out, impel_fn fn, impel_fn pred);
+
+/* The same where pred(stencil[i]). */
+IMPEL_API impel_status impel_transform_if_stencil(impel_policy p, impel_range in, impel_range stencil, impel_range out,
+                                                  impel_fn fn, impel_fn pred);
+
+IMPEL_END_
+
+#endif

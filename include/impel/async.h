@@ -1,0 +1,62 @@
+/* Streams, events and asynchronous calls. */
+#ifndef IMPEL_ASYNC_H
+#define IMPEL_ASYNC_H
+
+#include "policy.h"
+
+IMPEL_BEGIN_
+
+/* A queue whose calls run in order: a native stream on a GPU, a worker thread on the CPU. */
+typedef struct impel_stream impel_stream;
+
+/* The completion and outcome of a queued call. Any thread may use it, any number of times. */
+typedef struct impel_event impel_event;
+
+enum { IMPEL_MAX_AFTER = 4 /* events that one policy can follow; impel_when_all goes further */ };
+
+/* A new stream on the policy's device. Serial and OpenMP calls can share one. */
+IMPEL_API impel_status impel_stream_new(impel_policy p, impel_stream **stream);
+
+/* A stream over the application's cudaStream_t or hipStream_t, which must outlive it. */
+IMPEL_API impel_status impel_stream_wrap(impel_policy p, void *native, impel_stream **stream);
+
+/* The cudaStream_t or hipStream_t; NULL for a CPU stream and for a GPU's default stream. */
+IMPEL_API void *impel_stream_native(const impel_stream *stream);
+
+/* Waits for the stream's calls, then frees it. NULL and default streams are ignored. */
+IMPEL_API void impel_stream_free(impel_stream *stream);
+
+/* Runs calls on `stream`, which must belong to the policy's device; NULL is that device's default stream. */
+IMPEL_API impel_policy impel_with_stream(impel_policy p, impel_stream *stream);
+
+/* Queues each call and stores its event in `*event`, which the caller releases, also when the call fails at once.
+ * Results, counts and errors arrive with the event, and all memory that the call uses must outlive it. With a NULL
+ * `event` they arrive at impel_synchronize. */
+IMPEL_API impel_policy impel_async(impel_policy p, impel_event **event);
+
+/* Starts each call after `event`, of any stream or backend. If the event fails, the call fails with the same status
+ * and does not run. The event must not be released before the call is made. */
+IMPEL_API impel_policy impel_after(impel_policy p, impel_event *event);
+
+/* Waits for the event and returns its call's status, with the message in impel_last_error(). */
+IMPEL_API impel_status impel_event_wait(impel_event *event);
+
+/* Whether impel_event_wait would return at once. When it is true the results have arrived. */
+IMPEL_API bool impel_event_ready(impel_event *event);
+
+/* An event that completes when all `n` events have, with the status of the first in the array that failed. */
+IMPEL_API impel_status impel_when_all(impel_event *const *events, size_t n, impel_event **all);
+
+/* The stream that the event's call was queued on; NULL for impel_when_all's event or a call that had no device. */
+IMPEL_API impel_stream *impel_event_stream(const impel_event *event);
+
+/* Gives up the event; its work goes on, and an error still to come goes to impel_synchronize. NULL is ignored. */
+IMPEL_API void impel_event_release(impel_event *event);
+
+/* Waits for all work on the policy's stream; under impel_auto() without a stream, for every queued call. Returns, once,
+ * the first error of a call there that had no event to report it to. */
+IMPEL_API impel_status impel_synchronize(impel_policy p);
+
+IMPEL_END_
+
+#endif

@@ -1,0 +1,115 @@
+/* For authors of backends. The backend NAME is a module libimpel_NAME.so that exports
+ *
+ *     const impel_backend_table *impel_backend_NAME(void);
+ *
+ * A function that fails returns impel_fail(...); core adds the algorithm's name. */
+#ifndef IMPEL_BACKEND_H
+#define IMPEL_BACKEND_H
+
+#include "backend/primitives.h"
+
+IMPEL_BEGIN_
+
+/* Changes when a module built earlier could no longer work. Tables also grow at their end without it. */
+enum { IMPEL_BACKEND_VERSION = 1 };
+
+/* What a primitive finds out as it runs. Core zeroes it first and reads it when the job is complete. */
+typedef struct impel_report {
+    uint64_t faulted; /* nonzero once a GATHER met a position past its limit */
+    uint64_t index;   /* that position */
+    uint64_t limit;   /* and that limit */
+    uint64_t produced;
+} impel_report;
+
+/* One call's work on one device. Core owns it, from `begin` to `retire`. */
+typedef struct impel_job {
+    int device;
+    int threads;      /* 0 for the default */
+    size_t threshold; /* SIZE_MAX for the default */
+    void *stream;     /* native; NULL for the default stream */
+    size_t expression_count;
+    bool own_allocator; /* all scratch must come from impel_job_scratch */
+
+    /* `begin` may set these. */
+    void *lane;           /* the backend's own */
+    impel_report *report; /* core's own at first; a device needs one that it can write */
+    void *mailbox;        /* host memory that the device can write, for small results; aligned to 64 */
+    size_t mailbox_size;
+    bool recording; /* the stream is capturing a graph: nothing runs now, and nothing can be waited for */
+} impel_job;
+
+typedef struct impel_device_info {
+    char name[128];
+    size_t memory; /* bytes */
+} impel_device_info;
+
+typedef enum impel_memory_kind { IMPEL_MEMORY_DEVICE, IMPEL_MEMORY_PINNED } impel_memory_kind;
+
+/* A device with memory of its own, and streams. Every entry is required. */
+typedef struct impel_device_table {
+    size_t size;
+    int (*current)(void);
+
+    /* Memory, aligned to 64. */
+    impel_status (*allocate)(int device, impel_memory_kind kind, size_t size, void **memory);
+    void (*release)(int device, impel_memory_kind kind, void *memory);
+    void (*trim)(int device);
+    /* Whether a kernel can use `pointer`. If not, *host says whether the CPU can. */
+    bool (*reaches)(int device, const void *pointer, bool *host);
+    /* Queues a copy between any memory of the host and of this backend's devices. */
+    impel_status (*transfer)(int device, void *stream, void *to, const void *from, size_t size);
+
+    impel_status (*stream_new)(int device, void **stream);
+    void (*stream_free)(int device, void *stream);
+    impel_status (*stream_wait)(int device, void *stream);
+    /* Moves into *report the faults that replayed graphs have met since the last look. */
+    void (*take_replay_report)(int device, impel_report *report);
+
+    /* Marks the end of a job's queued work. */
+    impel_status (*mark)(impel_job *job);
+    /* Sets *done if the mark has been passed, after waiting for it if `wait`. */
+    impel_status (*poll)(impel_job *job, bool wait, bool *done);
+    /* Makes later work on `stream` wait for the mark. */
+    impel_status (*follow)(int device, void *stream, impel_job *job);
+} impel_device_table;
+
+typedef struct impel_backend_table {
+    size_t size;
+    int version;
+    const char *name;
+
+    /* Called once. Counts the devices, or fails with the reason why there are none. */
+    impel_status (*open)(int *device_count);
+    impel_status (*describe)(int device, impel_device_info *info);
+
+    /* NULL for a backend that works in host memory, and whose primitives are complete when they return. */
+    const impel_device_table *devices;
+
+    /* Optional. `retire` follows each successful `begin`, once the work is complete or has failed. */
+    impel_status (*begin)(impel_job *job);
+    void (*retire)(impel_job *job, bool failed);
+
+    /* An algorithm whose primitive is NULL returns IMPEL_E_UNSUPPORTED. */
+    impel_status (*copy)(impel_job *job, const impel_copy_task *task);
+    impel_status (*reduce)(impel_job *job, const impel_reduce_task *task);
+    impel_status (*find)(impel_job *job, const impel_find_task *task);
+    impel_status (*scan)(impel_job *job, const impel_scan_task *task);
+    impel_status (*select)(impel_job *job, const impel_select_task *task);
+} impel_backend_table;
+
+/* Makes a backend that is linked into the program known by its name, in place of a module. */
+IMPEL_API impel_status impel_register_backend(const impel_backend_table *table);
+
+/* Uninitialised memory of the job's device, aligned to 64, that lasts until the job is retired. Call it only from the
+ * thread that runs the primitive. */
+IMPEL_API impel_status impel_job_scratch(impel_job *job, size_t size, void **memory);
+
+/* The number in the variable IMPEL_TRACE. */
+IMPEL_API int impel_trace_level(void);
+
+/* Prints a line to standard error if the level is at least 1. */
+IMPEL_API void impel_trace(const char *format, ...) IMPEL_PRINTF_(1, 2);
+
+IMPEL_END_
+
+#endif

@@ -1,0 +1,59 @@
+/* What IMPEL_FUNCTION, IMPEL_ACTION and IMPEL_SHARED record for backends: loops for a CPU, text for a GPU. */
+#ifndef IMPEL_BACKEND_DEFINITION_H
+#define IMPEL_BACKEND_DEFINITION_H
+
+#include "../types.h"
+
+/* A uniform parameter of at most this many bytes is passed to a map loop as a full array, since a stride of 0 chosen at
+ * run time would stop vectorisation. */
+enum { IMPEL_MAX_BROADCAST = 16 };
+
+/* out[i] = f(in[0][i], in[1][i], ...) for i < n. `out` overlaps no input. A parameter k of more than
+ * IMPEL_MAX_BROADCAST bytes with bit k of `uniform` set is read at in[k][0]. */
+typedef void impel_map_loop(size_t n, void *out, const void *const *in, unsigned uniform);
+
+/* *result = in[0] op ... op in[n - 1] for n >= 1, grouped by n alone. bound[k] points to parameter k, for k >= 2. */
+typedef void impel_fold_loop(size_t n, const void *in, void *result, const void *const *bound);
+
+/* Continues a scan from *carry and leaves the running value there; `out` may be `in`. Without `init` it is inclusive
+ * and restarts at each i with cuts[i]. With `init` it is exclusive and restarts after each such i. `cuts` may be NULL.
+ */
+typedef void impel_scan_loop(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts,
+                             const void *init, const void *const *bound);
+
+typedef struct impel_parameter {
+    impel_type type;
+    impel_type target; /* of a pointer; IMPEL_VOID for a void pointer */
+    bool writes;       /* a pointer to something not const */
+} impel_parameter;
+
+/* One IMPEL_SHARED, in its translation unit's list, which is sorted by `order`. */
+typedef struct impel_shared_text {
+    struct impel_shared_text *next;
+    const char *text;
+    const char *file;
+    int line;
+    int order;
+} impel_shared_text;
+
+typedef struct impel_definition {
+    size_t size; /* of this struct when the program was compiled */
+    const char *name;
+    const char *file;
+    int line;
+    int order; /* the function sees the shared texts of a lower order */
+    bool cplusplus;
+    impel_shared_text *const *shared;
+    const char *result_text; /* the three texts are macro-expanded */
+    const char *parameters_text;
+    const char *body_text;
+    uint64_t *identity; /* set by core before a backend sees it; unlike an address it is never reused */
+    impel_type result;
+    size_t parameter_count;
+    const impel_parameter *parameters;
+    impel_map_loop *map[2];   /* for any CPU, then for one with AVX2 */
+    impel_fold_loop *fold[2]; /* NULL unless the first two parameters have the result's type */
+    impel_scan_loop *scan;    /* likewise */
+} impel_definition;
+
+#endif

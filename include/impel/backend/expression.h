@@ -1,0 +1,76 @@
+/* Expressions: the checked form in which ranges, values and functions reach a backend.
+ *
+ * An expression has one value at each position of a call. Zips are already split into columns, slices and strides are
+ * folded into the leaves, every conversion is explicit, and all memory is within the backend's reach. Nodes may be
+ * shared, and last until the primitive returns. */
+#ifndef IMPEL_BACKEND_EXPRESSION_H
+#define IMPEL_BACKEND_EXPRESSION_H
+
+#include "../builtins.h"
+#include "../range.h"
+
+enum {
+    IMPEL_MAX_EXPRESSIONS = 256, /* nodes in one call */
+    IMPEL_MAX_STORES = 32        /* stores for one output element */
+};
+
+/* Core spells the other built-ins with these: PLUS to NEGATE, MINIMUM to LESS, LESS_EQUAL, LOGICAL_NOT (of a bool), the
+ * four BIT operations and the two projections. A bool is never an operand of arithmetic or of BIT_NOT. */
+typedef enum impel_expr_kind {
+    IMPEL_EXPR_MEMORY,   /* the element at data + stride * position */
+    IMPEL_EXPR_ADDRESS,  /* that address itself */
+    IMPEL_EXPR_INDEX,    /* offset + stride * position, wrapped to an integer type */
+    IMPEL_EXPR_CONSTANT, /* the element at `data`, in host memory */
+    IMPEL_EXPR_OPERAND,  /* column `column` of row `side`, which the primitive supplies */
+    IMPEL_EXPR_DISCARD,  /* as a target, nowhere */
+    IMPEL_EXPR_CAST,     /* args[0], a number, converted */
+    IMPEL_EXPR_BUILTIN,  /* `operation` on one or two args of one type */
+    IMPEL_EXPR_CALL,     /* `function` on args of exactly its parameters' types */
+    IMPEL_EXPR_GATHER,   /* args[0] at position args[1], a u64 that is a fault unless it is below `limit` */
+    IMPEL_EXPR_PACK,     /* a struct of the args, each at its natural alignment */
+    IMPEL_EXPR_FIELD     /* the member at byte `offset` of args[0] */
+} impel_expr_kind;
+
+typedef struct impel_expr {
+    uint16_t id; /* below the job's expression_count */
+    uint8_t kind;
+    uint8_t arg_count;
+    uint8_t operation;
+    uint8_t side;
+    uint8_t column;
+    impel_type type;
+    const struct impel_expr *const *args;
+    union {
+        void *data;
+        const impel_definition *function;
+        uint64_t offset;
+        uint64_t limit;
+    };
+    int64_t stride;
+} impel_expr;
+
+/* The columns of an element. */
+typedef struct impel_row {
+    size_t count;
+    const impel_expr *column[IMPEL_MAX_COLUMNS];
+} impel_row;
+
+/* A target is MEMORY, DISCARD, or a GATHER of a target. Memory has the value's type. */
+typedef struct impel_store {
+    const impel_expr *target;
+    const impel_expr *value;
+} impel_store;
+
+/* How an output element is written. All of its values are computed before any is stored. */
+typedef struct impel_sink {
+    size_t count;
+    impel_store store[IMPEL_MAX_STORES];
+} impel_sink;
+
+/* Whether a node is memory without gaps, in rising order. */
+static inline bool impel_expr_contiguous(const impel_expr *e)
+{
+    return e->kind == IMPEL_EXPR_MEMORY && e->stride == (int64_t)e->type.size;
+}
+
+#endif

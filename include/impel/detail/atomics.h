@@ -1,0 +1,80 @@
+/* The functions behind atomic.h. The GPU backends embed this file in their kernels, so it includes nothing. */
+#ifndef IMPEL_DETAIL_ATOMICS_H
+#define IMPEL_DETAIL_ATOMICS_H
+
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
+#define IMPEL_ANYWHERE_ static inline __device__
+#elif defined(__CUDACC__) || defined(__HIPCC__)
+#define IMPEL_ANYWHERE_ static inline __host__ __device__ __attribute__((unused))
+#else
+#define IMPEL_ANYWHERE_ static inline __attribute__((unused))
+#endif
+
+/* C++ overloads one name. C picks among suffixed names, and a GPU backend rewrites that choice to the overloaded name.
+ */
+#ifdef __cplusplus
+#define IMPEL_ATOMIC_NAME_(op, suffix) impel_atomic_##op##_
+#define IMPEL_ATOMIC_(op, pointer) impel_atomic_##op##_
+#else
+#define IMPEL_ATOMIC_NAME_(op, suffix) impel_atomic_##op##_##suffix
+// clang-format off
+#define IMPEL_ATOMIC_(op, pointer) \
+    _Generic(*(pointer), int: impel_atomic_##op##_i, unsigned: impel_atomic_##op##_u, long: impel_atomic_##op##_l, \
+             unsigned long: impel_atomic_##op##_ul, long long: impel_atomic_##op##_ll, \
+             unsigned long long: impel_atomic_##op##_ull, float: impel_atomic_##op##_f, double: impel_atomic_##op##_d)
+// clang-format on
+#endif
+
+/* Stores `next`, an expression of `old` and `value`, if `wanted`. Bits is the unsigned type of T's width. */
+#define IMPEL_ATOMIC_RETRY_(T, Bits, wanted, next)                          \
+    for (Bits seen = IMPEL_ATOMIC_READ_(Bits, pointer);;) {                 \
+        T old;                                                              \
+        IMPEL_ATOMIC_COPY_(&old, &seen, sizeof old);                        \
+        if (!(wanted))                                                      \
+            return old;                                                     \
+        const T updated = (next);                                           \
+        Bits bits;                                                          \
+        IMPEL_ATOMIC_COPY_(&bits, &updated, sizeof bits);                   \
+        const Bits found = IMPEL_ATOMIC_SWAP_((Bits *)pointer, seen, bits); \
+        if (found == seen)                                                  \
+            return old;                                                     \
+        seen = found;                                                       \
+    }
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define IMPEL_ATOMIC_COPY_ memcpy
+#define IMPEL_ATOMIC_READ_(Bits, pointer) (*(volatile Bits *)(pointer))
+#define IMPEL_ATOMIC_SWAP_ atomicCAS
+#define IMPEL_ATOMIC_ADD_INTEGER_(T, Bits) return (T)atomicAdd((Bits *)pointer, (Bits)value);
+#define IMPEL_ATOMIC_ADD_FLOATING_(T, Bits) return atomicAdd(pointer, value);
+#else
+#define IMPEL_ATOMIC_COPY_ __builtin_memcpy
+#define IMPEL_ATOMIC_READ_(Bits, pointer) __atomic_load_n((Bits *)(pointer), __ATOMIC_RELAXED)
+#define IMPEL_ATOMIC_SWAP_ __sync_val_compare_and_swap
+#define IMPEL_ATOMIC_ADD_INTEGER_(T, Bits) return __atomic_fetch_add(pointer, value, __ATOMIC_RELAXED);
+#define IMPEL_ATOMIC_ADD_FLOATING_(T, Bits) IMPEL_ATOMIC_RETRY_(T, Bits, 1, old + value)
+#endif
+
+#define IMPEL_BEFORE_INTEGER_(a, b) ((a) < (b))
+#define IMPEL_BEFORE_FLOATING_(a, b) (!((a) >= (b)) && (a) <= (a))
+
+#define IMPEL_ATOMICS_(suffix, T, Bits, CLASS)                                                                      \
+    IMPEL_ANYWHERE_ T IMPEL_ATOMIC_NAME_(add, suffix)(T * pointer,                                                  \
+                                                      T value){IMPEL_ATOMIC_ADD_##CLASS(T, Bits)} IMPEL_ANYWHERE_ T \
+    IMPEL_ATOMIC_NAME_(min, suffix)(T * pointer, T value){                                                          \
+        IMPEL_ATOMIC_RETRY_(T, Bits, IMPEL_BEFORE_##CLASS(value, old), value)} IMPEL_ANYWHERE_ T                    \
+    IMPEL_ATOMIC_NAME_(max, suffix)(T * pointer, T value)                                                           \
+    {                                                                                                               \
+        IMPEL_ATOMIC_RETRY_(T, Bits, IMPEL_BEFORE_##CLASS(old, value), value)                                       \
+    }
+
+IMPEL_ATOMICS_(i, int, unsigned, INTEGER_)
+IMPEL_ATOMICS_(u, unsigned, unsigned, INTEGER_)
+IMPEL_ATOMICS_(l, long, unsigned long long, INTEGER_)
+IMPEL_ATOMICS_(ul, unsigned long, unsigned long long, INTEGER_)
+IMPEL_ATOMICS_(ll, long long, unsigned long long, INTEGER_)
+IMPEL_ATOMICS_(ull, unsigned long long, unsigned long long, INTEGER_)
+IMPEL_ATOMICS_(f, float, unsigned, FLOATING_)
+IMPEL_ATOMICS_(d, double, unsigned long long, FLOATING_)
+
+#endif

@@ -1,0 +1,135 @@
+/* What the typed macros ask the compiler about a type, answered once for C and once for C++. */
+#ifndef IMPEL_DETAIL_REFLECT_H
+#define IMPEL_DETAIL_REFLECT_H
+
+/* Integer kinds come in signed and unsigned pairs, by doubling width. */
+#define IMPEL_INTEGER_KIND_(size, is_signed) (IMPEL_U8 + 2 * (((size) > 1) + ((size) > 2) + ((size) > 4)) - (is_signed))
+
+#ifdef __cplusplus
+
+extern "C++" {
+#include <type_traits>
+
+namespace impel_detail {
+
+template <class T, bool = std::is_enum<T>::value>
+struct kind {
+    static constexpr int value = std::is_same<T, bool>::value     ? int(IMPEL_BOOL)
+                                 : std::is_same<T, float>::value  ? int(IMPEL_F32)
+                                 : std::is_same<T, double>::value ? int(IMPEL_F64)
+                                 : std::is_pointer<T>::value      ? int(IMPEL_POINTER)
+                                 : std::is_integral<T>::value && sizeof(T) <= 8
+                                     ? IMPEL_INTEGER_KIND_(sizeof(T), int(std::is_signed<T>::value))
+                                     : int(IMPEL_OPAQUE);
+};
+
+template <class T>
+struct kind<T, true> : kind<typename std::underlying_type<T>::type> {
+};
+
+template <class T>
+constexpr int kind_of()
+{
+    static_assert(std::is_trivially_copyable<T>::value, "Impel copies elements as bytes");
+    return kind<typename std::remove_cv<T>::type>::value;
+}
+
+template <class T>
+impel_value value_of(T x)
+{
+    return impel_val_typed(impel_type_make(impel_kind(kind_of<T>()), sizeof(T), alignof(T)), &x);
+}
+
+template <class F, int K>
+struct parameter {
+    typedef char type;
+};
+
+template <class R, class First, class... Rest, int K>
+struct parameter<R(First, Rest...), K> {
+    typedef typename std::conditional<K == 0, First, typename parameter<R(Rest...), K - 1>::type>::type type;
+};
+
+template <class T>
+using target = typename std::remove_pointer<typename std::decay<T>::type>::type;
+
+template <class T>
+using sized = typename std::conditional<std::is_void<T>::value, char, T>::type;
+
+} // namespace impel_detail
+}
+
+#define IMPEL_CPLUSPLUS_ 1
+#define IMPEL_KIND_(T) impel_detail::kind_of<T>()
+#define IMPEL_SAME_(A, B) (std::is_same<A const, B const>::value)
+#define IMPEL_TARGET_(pointer) impel_detail::target<decltype(pointer)>
+#define IMPEL_WRITABLE_(pointer) (!std::is_const<IMPEL_TARGET_(pointer)>::value)
+#define IMPEL_CHOOSE_(condition, A, B) std::conditional<(condition), A, B>::type
+#define IMPEL_VAL_(x) impel_detail::value_of x
+#define IMPEL_CLEARED_ \
+    {                  \
+    }
+
+/* Names the type of parameter k, and what it points to. */
+#define IMPEL_RECOVER_(f, k, declaration)                                       \
+    typedef impel_detail::parameter<decltype(f##_body_), k>::type f##_type_##k; \
+    typedef impel_detail::target<f##_type_##k> f##_base_##k;                    \
+    typedef impel_detail::sized<f##_base_##k> f##_target_##k;
+#define IMPEL_CHECK_SIGNATURE_(R, f, params) static_assert(true, "")
+
+#else
+
+#define IMPEL_CPLUSPLUS_ 0
+#define IMPEL_SAME_(A, B) __builtin_types_compatible_p(A, B)
+/* The comma drops qualifiers and turns an array into a pointer. */
+#define IMPEL_DECAYED_(x) __typeof__(((void)0, (x)))
+#define IMPEL_EITHER_SIGN_(T, base, size)                         \
+    (IMPEL_SAME_(T, signed base) * IMPEL_INTEGER_KIND_(size, 1) + \
+     IMPEL_SAME_(T, unsigned base) * IMPEL_INTEGER_KIND_(size, 0))
+#define IMPEL_IS_POINTER_(T) \
+    ((__builtin_classify_type(*(__typeof__(T) *)0) == 5) & IMPEL_SAME_(T, IMPEL_DECAYED_(*(__typeof__(T) *)0)))
+#define IMPEL_KNOWN_KIND_(T)                                                                            \
+    (IMPEL_SAME_(T, _Bool) * IMPEL_BOOL + IMPEL_SAME_(T, char) * IMPEL_INTEGER_KIND_(1, (char)-1 < 1) + \
+     IMPEL_EITHER_SIGN_(T, char, 1) + IMPEL_EITHER_SIGN_(T, short, __SIZEOF_SHORT__) +                  \
+     IMPEL_EITHER_SIGN_(T, int, __SIZEOF_INT__) + IMPEL_EITHER_SIGN_(T, long, __SIZEOF_LONG__) +        \
+     IMPEL_EITHER_SIGN_(T, long long, __SIZEOF_LONG_LONG__) + IMPEL_SAME_(T, float) * IMPEL_F32 +       \
+     IMPEL_SAME_(T, double) * IMPEL_F64 + IMPEL_IS_POINTER_(T) * IMPEL_POINTER)
+/* Maps 0 to IMPEL_OPAQUE and leaves the rest, naming its operand once. */
+#define IMPEL_KIND_(T) ((IMPEL_KNOWN_KIND_(T) + IMPEL_OPAQUE - 1) % IMPEL_OPAQUE + 1)
+#define IMPEL_TARGET_(pointer) __typeof__(*(pointer))
+#define IMPEL_WRITABLE_(pointer) (!IMPEL_SAME_(IMPEL_TARGET_(pointer) *, IMPEL_TARGET_(pointer) const *))
+#define IMPEL_CHOOSE_(condition, A, B) __typeof__(__builtin_choose_expr(condition, (A)0, (B)0))
+#define IMPEL_VAL_(x)                                                          \
+    __extension__({                                                            \
+        __auto_type impel_held_ = x;                                           \
+        impel_val_typed(impel_type_of(__typeof__(impel_held_)), &impel_held_); \
+    })
+#define IMPEL_CLEARED_ \
+    {                  \
+        0              \
+    }
+
+/* Names the type of parameter k, and what it points to. A second declarator after the parameter's own points to its
+ * base type; the parameter is either that pointer or the base type itself. */
+#define IMPEL_RECOVER_(f, k, declaration)                                                                      \
+    struct f##_probe_##k {                                                                                     \
+        declaration, *impel_base_;                                                                             \
+    };                                                                                                         \
+    typedef __typeof__(*((struct f##_probe_##k *)0)->impel_base_) f##_base_##k;                                \
+    typedef __typeof__(*__builtin_choose_expr(IMPEL_SAME_(f##_base_##k, void), (char *)0,                      \
+                                              (f##_base_##k *)0)) f##_target_##k;                              \
+    typedef IMPEL_DECAYED_(__builtin_choose_expr(IMPEL_SAME_(void (*)(declaration), void (*)(f##_base_##k *)), \
+                                                 (f##_base_##k *)0, *(f##_target_##k *)0)) f##_type_##k;
+#define IMPEL_TYPE_NAME_(f, k, declaration) f##_type_##k
+#define IMPEL_CHECK_SIGNATURE_(R, f, params)                                                        \
+    _Static_assert(IMPEL_SAME_(__typeof__(f##_body_), R(IMPEL_LIST_(IMPEL_TYPE_NAME_, f, params))), \
+                   "a parameter must be a value or a single pointer; name other types with a typedef")
+
+#endif
+
+#define IMPEL_TYPE_INIT_(T)                          \
+    {                                                \
+        sizeof(T), __alignof__(T), IMPEL_KIND_(T), 0 \
+    }
+
+#endif

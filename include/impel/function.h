@@ -1,0 +1,51 @@
+/* User functions: written once in C, inlined on every backend. */
+#ifndef IMPEL_FUNCTION_H
+#define IMPEL_FUNCTION_H
+
+#include "types.h"
+
+#include "detail/define.h"
+
+IMPEL_BEGIN_
+
+enum {
+    IMPEL_MAX_PARAMETERS = 16, /* of one function */
+    IMPEL_MAX_BOUND = 4        /* parameters fixed by impel_bind and impel_bind_range */
+};
+
+/* A user function or a built-in, with its bound parameters. Safe to copy, with nothing to free. */
+typedef struct impel_fn {
+    const struct impel_definition *definition_;
+    uint64_t private_[87];
+} impel_fn;
+
+/* Fixes the last unbound parameter. A number is converted to the parameter's type; one that an integer parameter cannot
+ * hold is IMPEL_E_TYPE. */
+IMPEL_API impel_fn impel_bind(impel_fn fn, impel_value value);
+
+/* The predicate that is true where `fn` is false. */
+IMPEL_API impel_fn impel_not(impel_fn fn);
+
+IMPEL_END_
+
+/* Defines `name`, a static impel_fn, at file scope:
+ *
+ *     IMPEL_FUNCTION(float, saxpy, (float x, float y, float a), { return a * x + y; });
+ *
+ * Each parameter is a named value or a single pointer. The body may use the C language, <math.h> and what IMPEL_SHARED
+ * has declared above it. It may run more than once for an element, on any thread. */
+#define IMPEL_FUNCTION(R, name, params, ...) IMPEL_DEFINE_FUNCTION_(R, name, impel_fn_##name, params, __VA_ARGS__)
+
+/* Defines a function without a result, for impel_for_each, which runs it exactly once for each element. */
+#define IMPEL_ACTION(name, params, ...) IMPEL_DEFINE_ACTION_(name, impel_fn_##name, params, __VA_ARGS__)
+
+/* Declares types, constants and static helpers for the host and for the functions after it in this translation unit:
+ *
+ *     IMPEL_SHARED(typedef struct { float x, y; } point;);
+ */
+#define IMPEL_SHARED(...) IMPEL_DEFINE_SHARED_(__COUNTER__, __VA_ARGS__)
+
+/* The plain C function behind `name`, for host code: IMPEL_HOST_FUNCTION(saxpy)(x, y, 2.0f). */
+#define IMPEL_HOST_FUNCTION(name) impel_fn_##name##_body_
+
+#endif

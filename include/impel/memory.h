@@ -1,0 +1,32 @@
+/* Scratch memory and staging. */
+#ifndef IMPEL_MEMORY_H
+#define IMPEL_MEMORY_H
+
+#include "policy.h"
+
+IMPEL_BEGIN_
+
+/* Supplies memory that the policy's device can use. `stream` is the call's native stream, NULL on a CPU backend and
+ * for the default stream. Memory is released once the work that used it is complete, possibly by another thread. */
+typedef struct impel_allocator {
+    void *(*allocate)(void *context, size_t size, size_t alignment, void *stream); /* NULL when it cannot */
+    void (*release)(void *context, void *memory, size_t size, void *stream);
+    void *context;
+} impel_allocator;
+
+/* Takes all scratch, staging and new vectors from a copy of `*allocator`; NULL restores the default, which caches. */
+IMPEL_API impel_policy impel_with_allocator(impel_policy p, const impel_allocator *allocator);
+
+/* Makes a range that the backend cannot reach IMPEL_E_ARGUMENT, where it would have been copied in and out. Counts and
+ * the result of a reduction still come back to the host. */
+IMPEL_API impel_policy impel_without_staging(impel_policy p);
+
+/* Frees the idle scratch that the default allocator keeps for the policy's device. */
+IMPEL_API impel_status impel_trim(impel_policy p);
+
+/* Bytes of idle scratch that the default allocator keeps for the policy's device. */
+IMPEL_API size_t impel_cached_scratch(impel_policy p);
+
+IMPEL_END_
+
+#endif

@@ -1,0 +1,122 @@
+/* Ranges: memory, and lazy views that an algorithm evaluates in its own pass. */
+#ifndef IMPEL_RANGE_H
+#define IMPEL_RANGE_H
+
+#include "function.h"
+#include "policy.h"
+
+IMPEL_BEGIN_
+
+enum { IMPEL_MAX_COLUMNS = 16 /* of a zip, with nested zips flattened */ };
+
+/* A sequence of elements. Safe to copy, store and return, with nothing to free; it does not own the memory it names. A
+ * constructor cannot fail: the range carries the error, and the algorithm that receives it reports it. A range has room
+ * for at least 16 nodes with a bound number each; impel_borrow goes further. */
+typedef struct impel_range {
+    uint64_t private_[128];
+} impel_range;
+
+/* Memory */
+
+/* `n` elements at `data`: host memory, or under a GPU policy also that device's. */
+IMPEL_API impel_range impel_span_typed(impel_type type, const void *data, size_t n, bool writable);
+
+/* `n` elements in memory that p's system owns, tagged with p. */
+IMPEL_API impel_range impel_span_on_typed(impel_policy p, impel_type type, const void *data, size_t n, bool writable);
+
+/* The same from a typed pointer. A pointer to const gives a read-only range. */
+#define impel_span(pointer, n) \
+    impel_span_typed(impel_type_of(IMPEL_TARGET_(pointer)), (pointer), (n), IMPEL_WRITABLE_(pointer))
+#define impel_span_on(p, pointer, n) \
+    impel_span_on_typed((p), impel_type_of(IMPEL_TARGET_(pointer)), (pointer), (n), IMPEL_WRITABLE_(pointer))
+
+/* The one element at `pointer`, for a result. */
+#define impel_into(pointer) impel_span(pointer, 1)
+
+/* Generated ranges */
+
+/* 0, 1, ..., n - 1 as size_t. */
+IMPEL_API impel_range impel_indices(size_t n);
+
+/* start, start + 1, ... in start's type. IMPEL_E_RANGE if the last does not fit an integer type. */
+IMPEL_API impel_range impel_counting(impel_value start, size_t n);
+
+/* `value`, n times. */
+IMPEL_API impel_range impel_constant(impel_value value, size_t n);
+
+/* An output of n elements that accepts anything and keeps nothing. */
+IMPEL_API impel_range impel_discard(size_t n);
+
+/* Views. All but impel_mapped and impel_cast can be outputs when what they view can. */
+
+/* fn(r[i]). */
+IMPEL_API impel_range impel_mapped(impel_range r, impel_fn fn);
+
+/* Each number converted as by a C cast. A floating value outside an integer type saturates, and NaN gives 0. */
+IMPEL_API impel_range impel_cast_typed(impel_range r, impel_type type);
+#define impel_cast(r, T) impel_cast_typed((r), impel_type_of(T))
+
+/* Ranges of one length side by side. A function takes one parameter for each column. */
+IMPEL_API impel_range impel_zip_array(const impel_range *ranges, size_t count);
+#ifdef __cplusplus
+extern "C++" template <class... Ranges>
+impel_range impel_zip(const Ranges &...ranges)
+{
+    const impel_range all[] = {ranges...};
+    return impel_zip_array(all, sizeof...(ranges));
+}
+#else
+#define impel_zip(...)                                  \
+    impel_zip_array((const impel_range[]){__VA_ARGS__}, \
+                    sizeof((const impel_range[]){__VA_ARGS__}) / sizeof(impel_range))
+#endif
+
+/* A zip's columns as the members of a struct, in order. Only the struct's size and alignment can be checked. */
+IMPEL_API impel_range impel_as_typed(impel_range zip, impel_type type);
+#define impel_as(zip, T) impel_as_typed((zip), impel_type_of(T))
+
+/* r[indices[i]], for integer indices. One outside r makes the algorithm return IMPEL_E_RANGE. */
+IMPEL_API impel_range impel_permuted(impel_range r, impel_range indices);
+
+/* r from last to first. */
+IMPEL_API impel_range impel_reversed(impel_range r);
+
+/* `n` elements of r from `offset`. */
+IMPEL_API impel_range impel_slice(impel_range r, size_t offset, size_t n);
+
+/* r[0], r[step], r[2 * step], ... */
+IMPEL_API impel_range impel_strided(impel_range r, size_t step);
+
+/* One member of each struct in r. */
+IMPEL_API impel_range impel_field_typed(impel_range r, impel_type whole, size_t offset, impel_type member);
+#define impel_field(r, T, member) \
+    impel_field_typed((r), impel_type_of(T), offsetof(T, member), impel_type_of(__typeof__(((T *)0)->member)))
+
+/* r with p's system and state as its tag, for impel_auto(). Who owns the memory does not change. Retagging with
+ * impel_auto() removes the tag. */
+IMPEL_API impel_range impel_retag(impel_range r, impel_policy p);
+
+/* *r as a single node. *r must stay as it is until the calls that use the result are complete. */
+IMPEL_API impel_range impel_borrow(const impel_range *r);
+
+/* Fixes fn's last unbound parameter, a pointer, to contiguous memory, which is staged like any other argument. It is
+ * copied back unless the parameter points to const. The function's own indexing is not checked. */
+IMPEL_API impel_fn impel_bind_range(impel_fn fn, impel_range memory);
+
+/* Accessors */
+
+/* The number of elements; 0 when the range carries an error. */
+IMPEL_API size_t impel_length(impel_range r);
+
+/* IMPEL_OK, or why no algorithm would accept the range, with the reason in impel_last_error(). */
+IMPEL_API impel_status impel_range_status(impel_range r);
+
+/* The element type; of kind IMPEL_VOID for several columns, a discard range or an error. */
+IMPEL_API impel_type impel_range_type(impel_range r);
+
+/* The first element if the range is contiguous memory, else NULL. Write through it only if the range is writable. */
+IMPEL_API void *impel_range_data(impel_range r);
+
+IMPEL_END_
+
+#endif

@@ -1,0 +1,58 @@
+/* Custom systems: override any algorithm, or wrap all of them, on top of another policy. */
+#ifndef IMPEL_SYSTEM_H
+#define IMPEL_SYSTEM_H
+
+#include "algorithms.h"
+
+IMPEL_BEGIN_
+
+/* X(name) for each algorithm, in the order of the slots. New ones are only ever appended. */
+#define IMPEL_ALGORITHMS(X)                                                                                            \
+    X(copy)                                                                                                            \
+    X(fill) X(sequence) X(for_each) X(transform) X(transform_if) X(transform_if_stencil) X(reduce) X(transform_reduce) \
+        X(count) X(count_if) X(find) X(find_if) X(find_if_not) X(inclusive_scan) X(exclusive_scan)                     \
+            X(inclusive_scan_by_key) X(exclusive_scan_by_key) X(scatter) X(scatter_if) X(gather) X(gather_if)          \
+                X(copy_if) X(copy_if_stencil)
+
+/* A call in progress, as an `around` slot sees it. */
+typedef struct impel_call impel_call;
+
+#define IMPEL_SLOT_(name) __typeof__(impel_##name) *name;
+
+/* One slot for each algorithm, with its name and arguments; a NULL slot is inherited. A slot runs once the arguments
+ * are checked, for empty ranges too, before any staging, and always with a synchronous policy. */
+typedef struct impel_vtable {
+    size_t size; /* IMPEL_VTABLE_INIT sets it */
+    /* Wraps every call, those that one algorithm makes to another included. `algorithm` is the slot's name. */
+    impel_status (*around)(impel_policy p, const char *algorithm, const impel_call *call);
+    IMPEL_ALGORITHMS(IMPEL_SLOT_)
+} impel_vtable;
+
+/* The first item of a table's initialiser: {IMPEL_VTABLE_INIT, .scatter = my_scatter}. */
+#define IMPEL_VTABLE_INIT .size = sizeof(impel_vtable)
+
+/* Makes a system that runs `slots` on top of `parent`, whose settings it inherits, and stores its policy in `*policy`,
+ * which may be NULL. Name and slots are copied, and the system lasts as long as the process. impel_backend finds it by
+ * `name`: letters, digits, '_' and '-', not yet taken. A NULL name makes a system that only its policy reaches. */
+IMPEL_API impel_status impel_register_system(const char *name, impel_policy parent, const impel_vtable *slots,
+                                             void *state, impel_policy *policy);
+
+/* Replaces the state that the policy's own system was registered with. */
+IMPEL_API impel_policy impel_with_state(impel_policy p, void *state);
+
+/* In a slot, the state of the slot's system; elsewhere, that of the policy's. */
+IMPEL_API void *impel_state(impel_policy p);
+
+/* In a slot, the policy that goes on to what the slot overrode. Calls that this makes to other algorithms start from
+ * the top system again. */
+IMPEL_API impel_policy impel_next(impel_policy p);
+
+/* The policy of the system below the slot's own, which never comes back to this layer or those above it. */
+IMPEL_API impel_policy impel_parent(impel_policy p);
+
+/* In an `around` slot, runs the wrapped call with the slot's policy, modified or not. */
+IMPEL_API impel_status impel_proceed(impel_policy p, const impel_call *call);
+
+IMPEL_END_
+
+#endif

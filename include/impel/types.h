@@ -1,0 +1,72 @@
+/* Element types, and single values of them. */
+#ifndef IMPEL_TYPES_H
+#define IMPEL_TYPES_H
+
+#include "detail/base.h"
+
+IMPEL_BEGIN_
+
+enum {
+    IMPEL_MAX_VALUE_SIZE = 128,    /* bytes that impel_val copies; impel_ref goes further */
+    IMPEL_MAX_ELEMENT_SIZE = 1024, /* bytes in an element */
+    IMPEL_MAX_ALIGNMENT = 64       /* alignment of an element */
+};
+
+typedef enum impel_kind {
+    IMPEL_VOID = 0, /* no single type: a zip, a discard range, an action's result */
+    IMPEL_BOOL,
+    IMPEL_I8,
+    IMPEL_U8,
+    IMPEL_I16,
+    IMPEL_U16,
+    IMPEL_I32,
+    IMPEL_U32,
+    IMPEL_I64,
+    IMPEL_U64,
+    IMPEL_F32,
+    IMPEL_F64,
+    IMPEL_POINTER,
+    IMPEL_OPAQUE /* any other C type, known only by size and alignment */
+} impel_kind;
+
+typedef struct impel_type {
+    uint32_t size;
+    uint16_t alignment;
+    uint8_t kind; /* an impel_kind */
+    uint8_t reserved;
+} impel_type;
+
+/* One number, pointer or struct. Safe to copy, with nothing to free. */
+typedef struct impel_value {
+    uint64_t private_[20];
+} impel_value;
+
+/* The type with this kind, size and alignment. The call that receives it checks that they agree. */
+IMPEL_API impel_type impel_type_make(impel_kind kind, size_t size, size_t alignment);
+
+/* Whether kind, size and alignment all match. */
+IMPEL_API bool impel_type_equal(impel_type a, impel_type b);
+
+/* A copy of the element at `data`. A zero type gives the absent value. */
+IMPEL_API impel_value impel_val_typed(impel_type type, const void *data);
+
+/* A value that refers to the host element at `data`, which must outlive the calls that use it. */
+IMPEL_API impel_value impel_ref_typed(impel_type type, const void *data);
+
+IMPEL_END_
+
+#include "detail/reflect.h"
+
+/* The impel_type of the C type T. */
+#define impel_type_of(T) impel_type_make((impel_kind)IMPEL_KIND_(T), sizeof(T), __alignof__(T))
+
+/* A copy of a number, a pointer or a struct of at most IMPEL_MAX_VALUE_SIZE bytes. */
+#define impel_val(...) IMPEL_VAL_((__VA_ARGS__))
+
+/* The element that `pointer` points to, by reference. */
+#define impel_ref(pointer) impel_ref_typed(impel_type_of(IMPEL_TARGET_(pointer)), (pointer))
+
+/* No value, where one is optional. */
+#define impel_none impel_val_typed(impel_type_make(IMPEL_VOID, 0, 0), NULL)
+
+#endif

@@ -1,0 +1,43 @@
+/* Vectors: arrays that own their memory, on the host or on a device. */
+#ifndef IMPEL_VECTOR_H
+#define IMPEL_VECTOR_H
+
+#include "range.h"
+
+IMPEL_BEGIN_
+
+typedef struct impel_vector impel_vector;
+
+/* `n` zeroed elements in the memory of p's device, tagged with p. On failure *v is NULL. */
+IMPEL_API impel_status impel_vector_new(impel_policy p, impel_type type, size_t n, impel_vector **v);
+
+/* `n` zeroed elements of page-locked host memory, which p's device can copy and use asynchronously. It has no tag. */
+IMPEL_API impel_status impel_vector_new_pinned(impel_policy p, impel_type type, size_t n, impel_vector **v);
+
+/* A vector on p's device that holds the elements of `r`, which must have one column. */
+IMPEL_API impel_status impel_vector_from(impel_policy p, impel_range r, impel_vector **v);
+
+/* Frees the vector; its memory lasts until the calls queued so far are complete. NULL is ignored. */
+IMPEL_API void impel_vector_free(impel_vector *v);
+
+/* Keeps the first elements and zeroes new ones. Earlier ranges and pointers become invalid. On failure the vector is
+ * unchanged. Like get and set, it is ordered with the device's default stream. */
+IMPEL_API impel_status impel_vector_resize(impel_vector *v, size_t n);
+
+/* The elements as a writable range. */
+IMPEL_API impel_range impel_vector_range(const impel_vector *v);
+
+/* The number of elements, their type, and the first one's address on the vector's device. */
+IMPEL_API size_t impel_vector_length(const impel_vector *v);
+IMPEL_API impel_type impel_vector_type(const impel_vector *v);
+IMPEL_API void *impel_vector_data(const impel_vector *v);
+
+/* Stores element `index` in `out`, as in impel_vector_get(v, 3, impel_into(&x)). */
+IMPEL_API impel_status impel_vector_get(const impel_vector *v, size_t index, impel_range out);
+
+/* Stores `value` in element `index`. */
+IMPEL_API impel_status impel_vector_set(impel_vector *v, size_t index, impel_value value);
+
+IMPEL_END_
+
+#endif
