@@ -1,0 +1,147 @@
+#include "blocks.h"
+
+#include "cpu.h"
+
+#include <sched.h>
+
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Long runs are cut at multiples of 64 elements, which keeps them on cache lines and vectors. */
+static size_t rounded(size_t length)
+{
+    return length >= 64 ? length & ~(size_t)63 : larger(length, 1);
+}
+
+void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *nodes)
+{
+    const cpu_team *team = job->lane;
+    const size_t bytes = larger(nodes->bytes, 1);
+    const bool large = job->threshold == SIZE_MAX ? n >= PARALLEL_BYTES / larger(bytes, 4) : n >= job->threshold;
+    s->job = job;
+    s->n = n;
+    s->nodes = *nodes;
+    s->tile_length = larger(2, smaller(n, rounded(smaller(TILE_MOST, larger(TILE_BYTES / bytes, 16)))));
+    s->threads = team && large ? team->size(job->threads) : 1;
+    s->holds = NULL;
+    s->large_output = NULL;
+    s->held = s->extra_bytes = 0;
+    atomic_init(&s->next_block, 0);
+    atomic_init(&s->next_seat, 0);
+    atomic_init(&s->turn, 0);
+}
+
+size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes)
+{
+    const size_t most = rounded(most_bytes / larger(element_bytes, 1));
+    return smaller(most, s->threads == 1 ? s->n : rounded(s->n / ((size_t)s->threads * BLOCKS_PER_THREAD)));
+}
+
+size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes)
+{
+    /* At least four blocks, so that a threshold of 0 really does use threads; at most 128 until they are full size. */
+    const size_t quarter = s->n / 4 + (s->n % 4 != 0);
+    return smaller(rounded(most_bytes / element_bytes), smaller(quarter, larger(rounded(s->n / 128), 4096)));
+}
+
+size_t block_count(const schedule *s)
+{
+    return (s->n - 1) / s->block_length + 1;
+}
+
+size_t row_bytes(const impel_row *row)
+{
+    size_t bytes = 0;
+    for (size_t c = 0; c < row->count; c++)
+        bytes += row->column[c]->type.size;
+    return bytes;
+}
+
+static bool faulted(const schedule *s)
+{
+    return __atomic_load_n(&s->job->report->faulted, __ATOMIC_RELAXED) != 0;
+}
+
+static bool bypasses_caches(const schedule *s)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; s->large_output && i < s->large_output->count; i++)
+        if (impel_expr_contiguous(s->large_output->store[i].target))
+            bytes += s->large_output->store[i].target->type.size;
+    return bytes && s->n >= BYPASS_BYTES / bytes;
+}
+
+static void seat_worker(const schedule *s, size_t seat, worker *w)
+{
+    char *memory = s->memory + seat * s->bytes_per_thread;
+    tiles_start(&w->engine, s->job, s->tile_length, memory);
+    w->engine.bypass = bypasses_caches(s);
+    memory += tiles_size(s->job, &s->nodes, s->tile_length);
+    for (size_t c = 0; s->holds && c < s->holds->count; c++) {
+        w->columns[c] = memory;
+        memory += whole_lines(s->held * s->holds->column[c]->type.size);
+    }
+    w->extra = memory;
+}
+
+static void work(void *context)
+{
+    schedule *s = context;
+    const bool alone = s->threads == 1; /* spares a small call the atomic operations */
+    worker w;
+    seat_worker(s, alone ? 0 : s->next_seat++, &w);
+    const size_t blocks = block_count(s);
+    for (size_t taken = 0; !faulted(s); taken++) {
+        const size_t number = alone ? taken : atomic_fetch_add_explicit(&s->next_block, 1, memory_order_relaxed);
+        const size_t first = number * s->block_length;
+        if (number >= blocks || !s->visit(s, &w, (block){number, first, smaller(s->block_length, s->n - first)}))
+            break;
+    }
+    if (w.engine.bypass)
+        moves->drain();
+}
+
+impel_status schedule_run(schedule *s)
+{
+    s->threads = (int)smaller((size_t)s->threads, block_count(s));
+    s->bytes_per_thread = tiles_size(s->job, &s->nodes, s->tile_length) + whole_lines(s->extra_bytes);
+    if (s->holds)
+        s->bytes_per_thread += whole_lines(s->held * row_bytes(s->holds)) + 64 * s->holds->count;
+    void *memory = NULL;
+    const impel_status status = impel_job_scratch(s->job, s->bytes_per_thread * (size_t)s->threads, &memory);
+    if (status)
+        return status;
+    s->memory = memory;
+    if (s->threads == 1)
+        work(s);
+    else
+        ((const cpu_team *)s->job->lane)->run(s->threads, work, s);
+    return IMPEL_OK;
+}
+
+void schedule_engine(const schedule *s, tiles *engine)
+{
+    tiles_start(engine, s->job, s->tile_length, s->memory);
+}
+
+bool await_turn(schedule *s, block b)
+{
+    for (unsigned spins = 0; atomic_load_explicit(&s->turn, memory_order_acquire) != b.number; spins++) {
+        if (faulted(s))
+            return false;
+        /* The thread that has the turn may be waiting for this core. */
+        if (spins >= SPINS_BEFORE_YIELD)
+            sched_yield();
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+    }
+    return true;
+}
+
+void pass_turn(schedule *s, block b)
+{
+    atomic_store_explicit(&s->turn, b.number + 1, memory_order_release);
+}

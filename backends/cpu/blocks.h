@@ -1,0 +1,70 @@
+/* Cutting a task into blocks and running them on a team.
+ *
+ * Threads claim blocks by ticket, in order. So any team size works, and a block only ever waits for one that has
+ * started. */
+#ifndef IMPEL_CPU_BLOCKS_H
+#define IMPEL_CPU_BLOCKS_H
+
+#include "tiles.h"
+#include "tuning.h"
+
+#include <stdatomic.h>
+
+/* One thread's part. */
+typedef struct worker {
+    tiles engine;
+    void *columns[IMPEL_MAX_COLUMNS]; /* room for `held` elements of the row `holds` */
+    void *extra;                      /* `extra_bytes` more */
+} worker;
+
+typedef struct block {
+    size_t number;
+    size_t first;
+    size_t count;
+} block;
+
+typedef struct schedule {
+    impel_job *job;
+    size_t n;
+    footprint nodes;
+    size_t tile_length;
+    int threads;
+
+    /* A primitive sets these between schedule_start and schedule_run. */
+    size_t block_length;
+    const impel_row *holds;
+    size_t held;
+    size_t extra_bytes;
+    const impel_sink *large_output;                        /* may be written past the caches */
+    bool (*visit)(struct schedule *s, worker *w, block b); /* false ends this thread's work */
+
+    char *memory;
+    size_t bytes_per_thread;
+    _Alignas(64) atomic_size_t next_block;
+    atomic_size_t next_seat;
+    _Alignas(64) atomic_size_t turn;
+} schedule;
+
+/* Chooses the tile length and the number of threads. */
+void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *nodes);
+
+/* A block length that spreads the work over the threads, for results that do not depend on it. */
+size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes);
+
+/* One that depends only on the length and the element, for results that do. */
+size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes);
+
+size_t block_count(const schedule *s);
+size_t row_bytes(const impel_row *row);
+
+/* Visits every block, unless a fault ends the work early. */
+impel_status schedule_run(schedule *s);
+
+/* An engine for the calling thread, once schedule_run has succeeded. */
+void schedule_engine(const schedule *s, tiles *engine);
+
+/* Waits until the blocks before this one have passed the turn. False if a fault means that they never will. */
+bool await_turn(schedule *s, block b);
+void pass_turn(schedule *s, block b);
+
+#endif

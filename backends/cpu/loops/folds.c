@@ -1,0 +1,76 @@
+/* The built-in operators over a run of elements: folds and scans. */
+#include "../../operations.h"
+#include "../loops.h"
+
+#include <string.h>
+
+#define COMBINE(operation, kind, T, W, CLASS)                                        \
+    static inline T combine_##operation##_##kind(T a, T b, const void *const *bound) \
+    {                                                                                \
+        (void)a, (void)b, (void)bound;                                               \
+        return IMPEL_##CLASS##_##operation(T, W, a, b);                              \
+    }
+
+/* The compiler regroups integers by itself. */
+#define FOLD_IN_ORDER(operation, kind, T, ...)                                                              \
+    static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
+    {                                                                                                       \
+        const T *x = in;                                                                                    \
+        T sum = x[0];                                                                                       \
+        _Pragma("GCC unroll 4")                                                                             \
+        for (size_t i = 1; i < n; i++)                                                                      \
+            sum = combine_##operation##_##kind(sum, x[i], bound);                                           \
+        *(T *)result = sum;                                                                                 \
+    }
+
+/* It does not regroup floats. The number of lanes is the same for every instruction set, and so is the result. */
+#define FOLD_IN_LANES(operation, kind, T, ...)                                                              \
+    static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
+    {                                                                                                       \
+        enum { LANES = 128 / sizeof(T) };                                                                   \
+        const T *x = in;                                                                                    \
+        T sum = x[0];                                                                                       \
+        size_t i = 1;                                                                                       \
+        if (n >= LANES) {                                                                                   \
+            T lane[LANES];                                                                                  \
+            memcpy(lane, x, sizeof lane);                                                                   \
+            for (i = LANES; i + LANES <= n; i += LANES)                                                     \
+                _Pragma("GCC unroll 1")                                                                     \
+            for (size_t k = 0; k < LANES; k++)                                                              \
+                lane[k] = combine_##operation##_##kind(lane[k], x[i + k], bound);                           \
+            for (size_t half = LANES / 2; half; half /= 2)                                                  \
+                for (size_t k = 0; k < half; k++)                                                           \
+                    lane[k] = combine_##operation##_##kind(lane[k], lane[k + half], bound);                 \
+            sum = lane[0];                                                                                  \
+        }                                                                                                   \
+        for (; i < n; i++)                                                                                  \
+            sum = combine_##operation##_##kind(sum, x[i], bound);                                           \
+        *(T *)result = sum;                                                                                 \
+    }
+
+#define INTEGER_OPERATORS(X, ...) \
+    IMPEL_COMMUTATIVE_OPERATIONS(X, __VA_ARGS__) IMPEL_PROJECTIONS(X, __VA_ARGS__) IMPEL_BIT_OPERATIONS(X, __VA_ARGS__)
+#define FLOATING_OPERATORS(X, ...) IMPEL_COMMUTATIVE_OPERATIONS(X, __VA_ARGS__) IMPEL_PROJECTIONS(X, __VA_ARGS__)
+#define ALL_TYPES(X) INTEGER_TYPES(X) FLOATING_TYPES(X)
+
+#define COMBINES(kind, T, W, CLASS) CLASS##_OPERATORS(COMBINE, kind, T, W, CLASS)
+ALL_TYPES(COMBINES)
+
+#define INTEGER_FOLDS(...) INTEGER_OPERATORS(FOLD_IN_ORDER, __VA_ARGS__)
+#define FLOATING_FOLDS(...) \
+    IMPEL_COMMUTATIVE_OPERATIONS(FOLD_IN_LANES, __VA_ARGS__) IMPEL_PROJECTIONS(FOLD_IN_ORDER, __VA_ARGS__)
+INTEGER_TYPES(INTEGER_FOLDS)
+FLOATING_TYPES(FLOATING_FOLDS)
+
+#define ENTRY(operation, loop, kind) [IMPEL_##kind][IMPEL_##operation] = loop##_##operation##_##kind,
+#define FOLD_ENTRIES(kind, T, W, CLASS) CLASS##_OPERATORS(ENTRY, fold, kind)
+fold_table BUILT(folds) = {ALL_TYPES(FOLD_ENTRIES)};
+
+#ifndef WIDE_LOOPS
+#define SCAN(operation, kind, T) static IMPEL_SCAN_LOOP_(scan_##operation##_##kind, T, combine_##operation##_##kind)
+#define SCANS(kind, T, W, CLASS) CLASS##_OPERATORS(SCAN, kind, T)
+ALL_TYPES(SCANS)
+
+#define SCAN_ENTRIES(kind, T, W, CLASS) CLASS##_OPERATORS(ENTRY, scan, kind)
+scan_table plain_scans = {ALL_TYPES(SCAN_ENTRIES)};
+#endif

@@ -1,0 +1,41 @@
+/* The built-in operations, element by element. */
+#include "../../operations.h"
+#include "../loops.h"
+
+#include <math.h>
+
+#define MAP(operation, kind, T, W, CLASS, Result, second)                                                       \
+    static void map_##operation##_##kind(size_t n, void *restrict out, const void *const *in, unsigned uniform) \
+    {                                                                                                           \
+        (void)uniform;                                                                                          \
+        const T *left = in[0];                                                                                  \
+        const T *right = in[second];                                                                            \
+        for (size_t i = 0; i < n; i++) {                                                                        \
+            const T a = left[i];                                                                                \
+            const T b = right[i];                                                                               \
+            (void)a, (void)b;                                                                                   \
+            ((Result *)out)[i] = (Result)IMPEL_##CLASS##_##operation(T, W, a, b);                               \
+        }                                                                                                       \
+    }
+#define ENTRY(operation, kind, ...) [IMPEL_##kind][IMPEL_##operation] = map_##operation##_##kind,
+
+#define FOR_NUMBERS(X, kind, T, W, CLASS)                    \
+    IMPEL_COMMUTATIVE_OPERATIONS(X, kind, T, W, CLASS, T, 1) \
+    IMPEL_PROJECTIONS(X, kind, T, W, CLASS, T, 1)            \
+    IMPEL_INVERSE_OPERATIONS(X, kind, T, W, CLASS, T, 1)     \
+    IMPEL_COMPARISONS(X, kind, T, W, CLASS, uint8_t, 1)      \
+    X(NEGATE, kind, T, W, CLASS, T, 0)
+#define FOR_INTEGERS(X, kind, T, W, CLASS)           \
+    FOR_NUMBERS(X, kind, T, W, CLASS)                \
+    IMPEL_BIT_OPERATIONS(X, kind, T, W, CLASS, T, 1) \
+    X(BIT_NOT, kind, T, W, CLASS, T, 0)
+
+#define INTEGER_MAPS(...) FOR_INTEGERS(MAP, __VA_ARGS__)
+#define FLOATING_MAPS(...) FOR_NUMBERS(MAP, __VA_ARGS__)
+INTEGER_TYPES(INTEGER_MAPS)
+FLOATING_TYPES(FLOATING_MAPS)
+MAP(LOGICAL_NOT, U8, uint8_t, uint32_t, INTEGER, uint8_t, 0)
+
+#define INTEGER_ENTRIES(...) FOR_INTEGERS(ENTRY, __VA_ARGS__)
+#define FLOATING_ENTRIES(...) FOR_NUMBERS(ENTRY, __VA_ARGS__)
+map_table BUILT(maps) = {INTEGER_TYPES(INTEGER_ENTRIES) FLOATING_TYPES(FLOATING_ENTRIES) ENTRY(LOGICAL_NOT, U8, 0)};

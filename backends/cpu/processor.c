@@ -1,0 +1,66 @@
+#include "processor.h"
+
+#include "cpu.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+const move_loops *moves = &plain_moves;
+static cast_table *casts = &plain_casts;
+static map_table *maps = &plain_maps;
+static fold_table *folds = &plain_folds;
+static bool wide;
+
+impel_status cpu_open(int *device_count)
+{
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    wide = __builtin_cpu_supports("avx2");
+    if (wide) {
+        moves = &wide_moves;
+        casts = &wide_casts;
+        maps = &wide_maps;
+        folds = &wide_folds;
+    }
+#endif
+    *device_count = 1;
+    return IMPEL_OK;
+}
+
+void cpu_describe(int threads, impel_device_info *info)
+{
+    char model[96] = "CPU";
+    char line[256];
+    FILE *facts = fopen("/proc/cpuinfo", "re");
+    while (facts && fgets(line, sizeof line, facts))
+        if (sscanf(line, "model name : %95[^\n]", model) == 1)
+            break;
+    if (facts)
+        fclose(facts);
+    snprintf(info->name, sizeof info->name, "%s, %d thread%s", model, threads, threads == 1 ? "" : "s");
+    info->memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static int operand_kind(const impel_expr *e)
+{
+    const int kind = e->args[0]->type.kind;
+    return kind == IMPEL_BOOL ? IMPEL_U8 : kind;
+}
+
+impel_map_loop *map_loop_of(const impel_expr *e)
+{
+    if (e->kind == IMPEL_EXPR_CALL)
+        return e->function->map[wide];
+    return e->kind == IMPEL_EXPR_CAST ? (*casts)[e->args[0]->type.kind][e->type.kind]
+                                      : (*maps)[operand_kind(e)][e->operation];
+}
+
+impel_fold_loop *fold_loop_of(const impel_expr *op)
+{
+    return op->kind == IMPEL_EXPR_CALL ? op->function->fold[wide] : (*folds)[operand_kind(op)][op->operation];
+}
+
+impel_scan_loop *scan_loop_of(const impel_expr *op)
+{
+    return op->kind == IMPEL_EXPR_CALL ? op->function->scan : plain_scans[operand_kind(op)][op->operation];
+}

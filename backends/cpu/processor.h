@@ -1,0 +1,16 @@
+/* The loops that suit this processor. */
+#ifndef IMPEL_CPU_PROCESSOR_H
+#define IMPEL_CPU_PROCESSOR_H
+
+#include "loops.h"
+
+extern const move_loops *moves;
+
+/* For a CAST, BUILTIN or CALL. */
+impel_map_loop *map_loop_of(const impel_expr *e);
+
+/* For an operator. */
+impel_fold_loop *fold_loop_of(const impel_expr *op);
+impel_scan_loop *scan_loop_of(const impel_expr *op);
+
+#endif

@@ -1,0 +1,166 @@
+/* A scan in one pass over memory. A thread folds its block, waits for its turn to take and pass on the running value,
+ * and then scans the block, which is still in its cache. */
+#include "blocks.h"
+#include "cpu.h"
+#include "operator.h"
+
+#include <string.h>
+
+/* The running value between two blocks. It is closed at the start of an inclusive scan's segment. */
+typedef struct carry {
+    bool open;
+    element value;
+} carry;
+
+typedef struct scan_run {
+    schedule s;
+    const impel_scan_task *task;
+    cpu_operator op;
+    bool chained; /* one thread carries the value straight on, without folding first */
+    bool direct;  /* each column goes unchanged to contiguous memory */
+    carry running;
+    element init;
+} scan_run;
+
+/* ends[i] = whether a segment ends with the block's element i. Looking ahead, not back, is what lets the output
+ * overwrite the keys: the next block does not write before it has the turn. */
+static void find_ends(tiles *t, const impel_scan_task *task, block b, unsigned char *ends)
+{
+    const size_t pairs = smaller(b.count, task->n - 1 - b.first);
+    const size_t step = t->length > 64 ? t->length - 64 : t->length - 1;
+    for (size_t done = 0; done < pairs; done += step) {
+        const size_t count = smaller(step, pairs - done);
+        const window keys = window_at(t, b.first + done, count + 1, NULL);
+        for (size_t c = 0; c < task->keys.count; c++) {
+            t->operand[0][c] = evaluate(t, task->keys.column[c], &keys, NULL);
+            t->operand[1][c] = (const char *)t->operand[0][c] + task->keys.column[c]->type.size;
+        }
+        const window neighbours = window_at(t, 0, count, NULL);
+        evaluate(t, task->differs, &neighbours, ends + done);
+    }
+    if (pairs < b.count)
+        ends[pairs] = true;
+}
+
+static void copy_carry(const scan_run *run, carry *to, const carry *from)
+{
+    to->open = from->open;
+    memcpy(&to->value, &from->value, run->op.size);
+}
+
+/* Takes the running value into *mine and leaves that for the next block. */
+static bool exchange_carry(scan_run *run, block b, const void *const *columns, const unsigned char *ends, carry *mine)
+{
+    const bool last = b.first + b.count == run->task->n;
+    const unsigned char *end = ends ? memrchr(ends, true, b.count) : NULL;
+    const size_t from = end ? (size_t)(end - ends) + 1 : 0;
+    const bool adds = !last && from < b.count;
+    element sum;
+    if (adds)
+        operator_fold(&run->op, columns, from, b.count - from, &sum);
+    if (!await_turn(&run->s, b))
+        return false;
+    carry *running = &run->running;
+    copy_carry(run, mine, running);
+    if (end) {
+        running->open = run->task->init.count > 0;
+        memcpy(&running->value, &run->init, run->op.size);
+    }
+    if (adds && running->open)
+        operator_combine(&run->op, &running->value, &sum);
+    else if (adds)
+        memcpy(&running->value, &sum, run->op.size);
+    running->open |= adds;
+    pass_turn(&run->s, b);
+    return true;
+}
+
+/* Scans `count` elements, from `at` in the block. ends[-1] can be read. */
+static void scan_piece(scan_run *run, worker *w, block b, size_t at, size_t count, const void *const *columns,
+                       const unsigned char *ends, carry *mine)
+{
+    const impel_scan_task *task = run->task;
+    const bool direct = run->direct && !w->engine.bypass;
+    const void *results[IMPEL_MAX_COLUMNS];
+    for (size_t c = 0; c < task->in.count; c++) {
+        const size_t width = task->in.column[c]->type.size;
+        const char *in = (const char *)columns[c] + at * width;
+        /* The front of the block's own buffer has been consumed, and stays in the nearest cache. */
+        char *out = direct ? element_at(task->out.store[c].target, b.first + at) : w->columns[c];
+        void *sum = column_of(&mine->value, c);
+        const size_t skip = !mine->open;
+        if (skip) {
+            memcpy(sum, in, width);
+            memcpy(out, sum, width);
+        }
+        const unsigned char *cuts = ends ? ends + at + skip - !task->init.count : NULL;
+        scan_loop_of(task->op.column[c])(count - skip, in + skip * width, out + skip * width, sum, cuts,
+                                         task->init.count ? column_of(&run->init, c) : NULL, run->op.bound);
+        results[c] = out;
+    }
+    mine->open = true;
+    if (!direct)
+        write_run(&w->engine, &task->out, b.first + at, count, &task->in, results);
+}
+
+static bool scan_block(schedule *s, worker *w, block b)
+{
+    scan_run *run = (scan_run *)s;
+    const impel_scan_task *task = run->task;
+    tiles *t = &w->engine;
+    unsigned char *ends = task->differs ? (unsigned char *)w->extra + 64 : NULL;
+    if (ends) {
+        ends[-1] = false;
+        find_ends(t, task, b, ends);
+    }
+    const void *columns[IMPEL_MAX_COLUMNS];
+    read_run(t, &task->in, b.first, b.count, w->columns, !task->in_place || task->in.count == 1, columns);
+    carry own;
+    carry *mine = run->chained ? &run->running : &own;
+    if (t->faulted || (!run->chained && !exchange_carry(run, b, columns, ends, mine)))
+        return false;
+    for (size_t at = 0; at < b.count; at += t->length)
+        scan_piece(run, w, b, at, smaller(t->length, b.count - at), columns, ends, mine);
+    if (ends && ends[b.count - 1] && !task->init.count)
+        mine->open = false;
+    return true;
+}
+
+static bool stores_directly(const impel_scan_task *task)
+{
+    bool direct = task->out.count == task->in.count;
+    for (size_t c = 0; c < task->out.count && direct; c++) {
+        const impel_store *store = &task->out.store[c];
+        direct = impel_expr_contiguous(store->target) && store->value->kind == IMPEL_EXPR_OPERAND &&
+                 store->value->column == c;
+    }
+    return direct;
+}
+
+impel_status cpu_scan(impel_job *job, const impel_scan_task *task)
+{
+    footprint nodes = {0};
+    footprint_add_row(&nodes, &task->in);
+    footprint_add_row(&nodes, &task->keys);
+    footprint_add(&nodes, task->differs);
+    footprint_add_sink(&nodes, &task->out);
+    scan_run run;
+    run.task = task;
+    operator_start(&run.op, &task->op);
+    element_from(&task->init, &run.init);
+    run.running.open = task->init.count > 0;
+    element_from(&task->init, &run.running.value);
+    run.direct = stores_directly(task);
+
+    schedule_start(&run.s, job, task->n, &nodes);
+    /* A backend with threads groups alike however many it uses. */
+    const bool any_grouping = run.op.exact || !job->lane;
+    run.chained = any_grouping && run.s.threads == 1;
+    run.s.block_length = (any_grouping ? balanced_length : fixed_length)(&run.s, BLOCK_BYTES, row_bytes(&task->in));
+    run.s.holds = &task->in;
+    run.s.held = run.s.block_length;
+    run.s.extra_bytes = task->differs ? 64 + run.s.block_length : 0;
+    run.s.large_output = task->in_place ? NULL : &task->out;
+    run.s.visit = scan_block;
+    return schedule_run(&run.s);
+}

@@ -1,0 +1,226 @@
+#include "tiles.h"
+
+#include <string.h>
+
+void footprint_add(footprint *f, const impel_expr *e)
+{
+    if (!e || f->seen[e->id / 64] >> e->id % 64 & 1)
+        return;
+    f->seen[e->id / 64] |= (uint64_t)1 << e->id % 64;
+    f->nodes++;
+    f->bytes += e->type.size;
+    for (size_t k = 0; k < e->arg_count; k++)
+        footprint_add(f, e->args[k]);
+}
+
+void footprint_add_row(footprint *f, const impel_row *row)
+{
+    for (size_t c = 0; c < row->count; c++)
+        footprint_add(f, row->column[c]);
+}
+
+void footprint_add_sink(footprint *f, const impel_sink *sink)
+{
+    for (size_t s = 0; s < sink->count; s++) {
+        footprint_add(f, sink->store[s].target);
+        footprint_add(f, sink->store[s].value);
+    }
+}
+
+size_t tiles_size(const impel_job *job, const footprint *f, size_t length)
+{
+    return whole_lines(job->expression_count * sizeof(slot)) + whole_lines(f->bytes * length) + 64 * f->nodes;
+}
+
+void tiles_start(tiles *t, const impel_job *job, size_t length, void *memory)
+{
+    const size_t slots = job->expression_count * sizeof(slot);
+    t->length = length;
+    t->slots = memset(memory, 0, slots);
+    t->spare = (char *)memory + whole_lines(slots);
+    t->stamp = 0;
+    t->report = job->report;
+    t->faulted = t->bypass = false;
+}
+
+static void *buffer_of(tiles *t, const impel_expr *e)
+{
+    slot *s = &t->slots[e->id];
+    if (!s->buffer) {
+        s->buffer = t->spare;
+        t->spare += whole_lines(t->length * e->type.size);
+    }
+    return s->buffer;
+}
+
+/* The window that a GATHER's source is evaluated at. */
+static window gathered(tiles *t, const impel_expr *e, const window *w)
+{
+    const uint64_t *list = evaluate(t, e->args[1], w, NULL);
+    if (!t->faulted && moves->any_reaches(w->count, list, e->limit)) {
+        t->faulted = true;
+        const uint64_t *bad = list;
+        while (*bad < e->limit)
+            bad++;
+        if (!__atomic_exchange_n(&t->report->faulted, 1, __ATOMIC_RELAXED)) {
+            t->report->index = *bad;
+            t->report->limit = e->limit;
+        }
+    }
+    return window_at(t, 0, w->count, list);
+}
+
+static void apply(tiles *t, const impel_expr *e, const window *w, void *out)
+{
+    const void *in[IMPEL_MAX_PARAMETERS];
+    unsigned uniform = 0;
+    for (size_t k = 0; k < e->arg_count; k++) {
+        const impel_expr *arg = e->args[k];
+        const bool single = arg->kind == IMPEL_EXPR_CONSTANT && arg->type.size > IMPEL_MAX_BROADCAST;
+        in[k] = single ? arg->data : evaluate(t, arg, w, NULL);
+        uniform |= (unsigned)single << k;
+    }
+    if (!t->faulted)
+        map_loop_of(e)(w->count, out, in, uniform);
+}
+
+static void pack(tiles *t, const impel_expr *e, const window *w, char *out)
+{
+    size_t offset = 0;
+    memset(out, 0, w->count * e->type.size); /* padding would otherwise leak old scratch */
+    for (size_t k = 0; k < e->arg_count; k++) {
+        const impel_type member = e->args[k]->type;
+        offset = (offset + member.alignment - 1) / member.alignment * member.alignment;
+        moves->strided(w->count, member.size, out + offset, e->type.size, evaluate(t, e->args[k], w, NULL),
+                       member.size);
+        offset += member.size;
+    }
+}
+
+static void compute(tiles *t, const impel_expr *e, const window *w, void *out)
+{
+    const size_t width = e->type.size;
+    switch (e->kind) {
+    case IMPEL_EXPR_MEMORY:
+        if (w->list)
+            moves->gather(w->count, width, out, e->data, e->stride, w->list);
+        else
+            moves->strided(w->count, width, out, (ptrdiff_t)width, element_at(e, w->first), e->stride);
+        break;
+    case IMPEL_EXPR_ADDRESS:
+    case IMPEL_EXPR_INDEX: /* an address shares its place with the offset */
+        moves->progression(w->count, width, out, e->offset + (uint64_t)e->stride * w->first, (uint64_t)e->stride,
+                           w->list);
+        break;
+    case IMPEL_EXPR_CONSTANT:
+        moves->strided(w->count, width, out, (ptrdiff_t)width, e->data, 0);
+        break;
+    case IMPEL_EXPR_GATHER: {
+        const window source = gathered(t, e, w);
+        evaluate(t, e->args[0], &source, out);
+        break;
+    }
+    case IMPEL_EXPR_PACK:
+        pack(t, e, w, out);
+        break;
+    case IMPEL_EXPR_FIELD: {
+        const char *whole = evaluate(t, e->args[0], w, NULL);
+        moves->strided(w->count, width, out, (ptrdiff_t)width, whole + e->offset, e->args[0]->type.size);
+        break;
+    }
+    default:
+        apply(t, e, w, out);
+    }
+}
+
+/* The values of `e` if they need no work, else NULL. */
+static const void *at_hand(tiles *t, const impel_expr *e, const window *w)
+{
+    slot *s = &t->slots[e->id];
+    if (e->kind == IMPEL_EXPR_OPERAND)
+        return t->operand[e->side][e->column];
+    if (impel_expr_contiguous(e) && !w->list)
+        return element_at(e, w->first);
+    return s->broadcast || s->stamp == w->stamp ? s->result : NULL;
+}
+
+const void *evaluate(tiles *t, const impel_expr *e, const window *w, void *into)
+{
+    const void *found = at_hand(t, e, w);
+    if (found && into)
+        memcpy(into, found, w->count * e->type.size);
+    if (found)
+        return into ? into : found;
+    void *out = into ? into : buffer_of(t, e);
+    if (t->faulted)
+        return out;
+    slot *s = &t->slots[e->id];
+    s->broadcast = !into && (e->kind == IMPEL_EXPR_CONSTANT || (e->kind == IMPEL_EXPR_ADDRESS && e->stride == 0));
+    compute(t, e, s->broadcast ? &(window){0, t->length, NULL, 0} : w, out);
+    s->result = out;
+    s->stamp = w->stamp;
+    return out;
+}
+
+static void store(tiles *t, const impel_expr *target, const window *w, const void *values)
+{
+    const size_t width = target->type.size;
+    if (target->kind == IMPEL_EXPR_GATHER) {
+        const window inner = gathered(t, target, w);
+        store(t, target->args[0], &inner, values);
+    } else if (t->faulted || target->kind == IMPEL_EXPR_DISCARD) {
+        return;
+    } else if (w->list) {
+        moves->scatter(w->count, width, target->data, target->stride, w->list, values);
+    } else if (t->bypass && impel_expr_contiguous(target)) {
+        moves->stream(element_at(target, w->first), values, w->count * width);
+    } else {
+        moves->strided(w->count, width, element_at(target, w->first), target->stride, values, (ptrdiff_t)width);
+    }
+}
+
+void store_window(tiles *t, const impel_sink *sink, const window *w, bool in_place)
+{
+    const void *values[IMPEL_MAX_STORES];
+    const impel_store *only = &sink->store[0];
+    if (sink->count == 1 && !in_place && !t->bypass && !w->list && impel_expr_contiguous(only->target)) {
+        if (!t->faulted)
+            evaluate(t, only->value, w, element_at(only->target, w->first));
+        return;
+    }
+    for (size_t s = 0; s < sink->count; s++) {
+        const impel_expr *e = sink->store[s].value;
+        const bool exposed = in_place && impel_expr_contiguous(e) && !w->list;
+        values[s] = evaluate(t, e, w, exposed ? buffer_of(t, e) : NULL);
+    }
+    for (size_t s = 0; s < sink->count; s++)
+        store(t, sink->store[s].target, w, values[s]);
+}
+
+void read_run(tiles *t, const impel_row *row, size_t first, size_t count, void *const *buffers, bool borrow,
+              const void **columns)
+{
+    bool lazy = false;
+    for (size_t c = 0; c < row->count; c++) {
+        const bool lies = borrow && impel_expr_contiguous(row->column[c]);
+        columns[c] = lies ? element_at(row->column[c], first) : buffers[c];
+        lazy |= !lies;
+    }
+    for (size_t done = 0; lazy && done < count; done += t->length) {
+        const window w = window_at(t, first + done, smaller(t->length, count - done), NULL);
+        for (size_t c = 0; c < row->count; c++)
+            if (columns[c] == buffers[c])
+                evaluate(t, row->column[c], &w, (char *)buffers[c] + done * row->column[c]->type.size);
+    }
+}
+
+void write_run(tiles *t, const impel_sink *sink, size_t first, size_t count, const impel_row *like,
+               const void *const *columns)
+{
+    for (size_t done = 0; done < count; done += t->length) {
+        for (size_t c = 0; c < like->count; c++)
+            t->operand[0][c] = (const char *)columns[c] + done * like->column[c]->type.size;
+        const window w = window_at(t, first + done, smaller(t->length, count - done), NULL);
+        store_window(t, sink, &w, false);
+    }
+}

@@ -1,0 +1,87 @@
+/* The tile engine: evaluates expressions over a cache-sized window of positions, with one loop call for each node. */
+#ifndef IMPEL_CPU_TILES_H
+#define IMPEL_CPU_TILES_H
+
+#include "processor.h"
+
+/* The nodes of a task, counted once each, for sizing tiles. */
+typedef struct footprint {
+    uint64_t seen[IMPEL_MAX_EXPRESSIONS / 64];
+    size_t nodes;
+    size_t bytes; /* for each position */
+} footprint;
+
+void footprint_add(footprint *f, const impel_expr *e);
+void footprint_add_row(footprint *f, const impel_row *row);
+void footprint_add_sink(footprint *f, const impel_sink *sink);
+
+/* A node's buffer, and the window that its result is for. */
+typedef struct slot {
+    void *buffer;
+    const void *result;
+    uint64_t stamp;
+    bool broadcast;
+} slot;
+
+/* One thread's engine. */
+typedef struct tiles {
+    size_t length; /* the most positions in a window; at least 2 */
+    slot *slots;
+    char *spare; /* where the next buffer goes */
+    uint64_t stamp;
+    const void *operand[2][IMPEL_MAX_COLUMNS];
+    impel_report *report;
+    bool faulted; /* from here on results are garbage, and no function is called */
+    bool bypass;  /* contiguous targets are written past the caches */
+} tiles;
+
+/* The positions in `list`, or without one those from `first` on. */
+typedef struct window {
+    size_t first;
+    size_t count;
+    const uint64_t *list;
+    uint64_t stamp;
+} window;
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t whole_lines(size_t bytes)
+{
+    return (bytes + 63) & ~(size_t)63;
+}
+
+/* The memory that one engine needs, and an engine in that memory. */
+size_t tiles_size(const impel_job *job, const footprint *f, size_t length);
+void tiles_start(tiles *t, const impel_job *job, size_t length, void *memory);
+
+/* Each window must be made anew whenever the operands change. */
+static inline window window_at(tiles *t, size_t first, size_t count, const uint64_t *list)
+{
+    return (window){first, count, list, ++t->stamp};
+}
+
+static inline void *element_at(const impel_expr *memory, size_t position)
+{
+    return (char *)memory->data + (ptrdiff_t)position * memory->stride;
+}
+
+/* The values of `e`: in `into` if that is given, else wherever they lie, until the next window is evaluated. `into`
+ * must overlap nothing that `e` reads. */
+const void *evaluate(tiles *t, const impel_expr *e, const window *w, void *into);
+
+/* Runs a sink. With `in_place`, a target may be memory that the values read. */
+void store_window(tiles *t, const impel_sink *sink, const window *w, bool in_place);
+
+/* Any number of consecutive positions of a row. Each column is left where it lies if that is contiguous and `borrow` is
+ * set, else put in its buffer. */
+void read_run(tiles *t, const impel_row *row, size_t first, size_t count, void *const *buffers, bool borrow,
+              const void **columns);
+
+/* Runs a sink over elements like those of `like`, which lie in `columns`. */
+void write_run(tiles *t, const impel_sink *sink, size_t first, size_t count, const impel_row *like,
+               const void *const *columns);
+
+#endif
