@@ -1,0 +1,11 @@
+/* What NVRTC is told, whether it is called directly or through HIP's NVIDIA platform. */
+#ifndef IMPEL_CUDA_OPTIONS_H
+#define IMPEL_CUDA_OPTIONS_H
+
+#define NVRTC_OPTIONS "--std=c++20", "-default-device", "--fmad=false", "-w"
+
+/* A list of options as one string, for a compiler's identity. */
+#define OPTIONS_TEXT(...) OPTIONS_TEXT_(__VA_ARGS__)
+#define OPTIONS_TEXT_(...) #__VA_ARGS__
+
+#endif
