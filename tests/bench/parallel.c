@@ -1,0 +1,43 @@
+/* Parallel loops for set-up and checks. The threads end with each loop, so none spins while a contestant is timed. */
+#include "bench.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { SMALLEST_PARALLEL = 1 << 18 };
+
+typedef struct loop {
+    size_t n;
+    void (*body)(void *context, int chunk, size_t begin, size_t end);
+    void *context;
+    atomic_int next;
+} loop;
+
+int processor_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? (int)sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
+}
+
+static void *take_chunks(void *shared)
+{
+    loop *l = shared;
+    for (int chunk; (chunk = atomic_fetch_add(&l->next, 1)) < CHUNKS;)
+        l->body(l->context, chunk, l->n * (size_t)chunk / CHUNKS, l->n * (size_t)(chunk + 1) / CHUNKS);
+    return NULL;
+}
+
+void for_chunks(size_t n, void (*body)(void *context, int chunk, size_t begin, size_t end), void *context)
+{
+    loop l = {n, body, context, 0};
+    pthread_t helpers[CHUNKS];
+    const int wanted = n < SMALLEST_PARALLEL ? 0 : processor_count() - 1;
+    int started = 0;
+    while (started < wanted && started < CHUNKS && !pthread_create(&helpers[started], NULL, take_chunks, &l))
+        started++;
+    take_chunks(&l);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}
