@@ -1,0 +1,42 @@
+/* Memory for a test. It is freed when the test, or its round of FOR_LENGTHS, ends. */
+#ifndef IMPEL_TESTS_BUFFERS_H
+#define IMPEL_TESTS_BUFFERS_H
+
+#include <impel/impel.h>
+
+IMPEL_BEGIN_
+
+enum { BLANK_BYTE = 0xA5 };
+
+/* Zeroed host memory for the test's own use. */
+void *temporary(size_t size);
+#define ARRAY(T, n) ((T *)temporary((n) * sizeof(T)))
+
+/* Declares such an array, whose element `i` is the expression. */
+#define TABULATE(T, name, n, ...)    \
+    T *const name = ARRAY(T, n);     \
+    for (size_t i = 0; i < (n); i++) \
+    name[i] = (T)(__VA_ARGS__)
+
+/* A buffer for Impel, in host memory or in a vector as the test's placement says: a copy of `data`, or blank if that is
+ * NULL. The test fails if the guard bytes round it change, or if a `fixed` one does. */
+impel_range buffer(impel_type type, const void *data, size_t n, bool fixed);
+
+#define input(data, n) buffer(impel_type_of(__typeof__(*(data))), (data), (n), true)
+#define in_out(data, n) buffer(impel_type_of(__typeof__(*(data))), (data), (n), false)
+#define blank(T, n) buffer(impel_type_of(T), NULL, (n), false)
+#define input_of(T, ...) buffer(impel_type_of(T), (const T[]){__VA_ARGS__}, LENGTH(((const T[]){__VA_ARGS__})), true)
+#define in_out_of(T, ...) buffer(impel_type_of(T), (const T[]){__VA_ARGS__}, LENGTH(((const T[]){__VA_ARGS__})), false)
+
+/* A host copy of a range of contiguous memory. */
+void *contents(impel_range r);
+
+/* Whether buffers are in vectors. */
+bool buffers_in_vectors(void);
+
+void buffers_start(impel_policy p, bool in_vectors);
+void buffers_finish(void);
+
+IMPEL_END_
+
+#endif

@@ -1,0 +1,163 @@
+#include "suite.h"
+
+#include "child.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_BACKENDS = 16, TIMEOUT_SECONDS = 900 };
+
+/* The exit codes of a probe, apart from those of a crash or a sanitizer. */
+enum { FOUND_NOTHING = 100, FOUND_CPU, FOUND_GPU };
+
+static test_entry *tests;
+static const char *current_backend;
+static int current_kind;
+static bool in_vectors;
+
+void suite_add(test_entry *entry)
+{
+    test_entry **at = &tests;
+    while (*at && (*at)->check.line < entry->check.line)
+        at = &(*at)->next;
+    entry->next = *at;
+    *at = entry;
+}
+
+const char *backend_name(void)
+{
+    return current_backend;
+}
+
+bool on_gpu(void)
+{
+    return current_kind == ON_GPU;
+}
+
+void suite_run(const test_entry *entry, void (*body)(impel_policy p, int which), int which)
+{
+    const impel_policy p = impel_backend(current_backend);
+    _mark_point(entry->check.file, entry->check.line); /* so that a crash names the test */
+    begin_case(entry->check.name, which);
+    expect_ok(impel_policy_status(p));
+    buffers_start(p, in_vectors);
+    body(in_vectors ? impel_with_threshold(p, 0) : p, which);
+    buffers_finish();
+}
+
+bool next_length(const size_t *lengths, size_t count, size_t round, size_t *n)
+{
+    if (round > 0)
+        buffers_finish();
+    if (round == count)
+        return false;
+    *n = lengths[round];
+    describe_case("length %zu", *n);
+    return true;
+}
+
+/* It asks in a child, since neither a GPU nor OpenMP survives Check's forks. */
+static int probe(const char *name, bool required)
+{
+    fflush(NULL);
+    const pid_t id = fork();
+    if (id == 0) {
+        const impel_policy p = impel_backend(name);
+        if (impel_policy_status(p)) {
+            printf("%s on %s: %s: %s\n", program_invocation_short_name, name, required ? "FAILED" : "skipped",
+                   impel_last_error());
+            fflush(stdout);
+            _exit(FOUND_NOTHING);
+        }
+        impel_stream *stream = NULL;
+        _exit(impel_stream_wrap(p, NULL, &stream) == IMPEL_OK ? FOUND_GPU : FOUND_CPU);
+    }
+    int status = 0;
+    const int code = id > 0 && waitpid(id, &status, 0) == id && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    if (code < FOUND_NOTHING || code > FOUND_GPU)
+        printf("%s on %s: FAILED: opening the backend ended the process\n", program_invocation_short_name, name);
+    return code;
+}
+
+static void use_host_memory(void)
+{
+    in_vectors = false;
+}
+
+static void use_vectors(void)
+{
+    in_vectors = true;
+}
+
+static void add_placement(Suite *suite, const char *name, void (*choose)(void), int flags)
+{
+    const char *only = getenv("IMPEL_TEST_ONLY");
+    const char *sample = getenv("IMPEL_TEST_SAMPLE");
+    const int period = sample && atoi(sample) > 0 ? atoi(sample) : 1;
+    TCase *group = tcase_create(name);
+    tcase_set_timeout(group, TIMEOUT_SECONDS);
+    tcase_add_unchecked_fixture(group, choose, NULL);
+    int turn = 0; /* each test samples other cases than the one before it */
+    for (const test_entry *t = tests; t; t = t->next, turn++) {
+        if ((t->flags & flags) != flags || (only && !strstr(t->check.name, only)))
+            continue;
+        for (int which = turn % period % t->cases; which < t->cases; which += period)
+            tcase_add_loop_test(group, &t->check, which, which + 1);
+    }
+    suite_add_tcase(suite, group);
+}
+
+static int run_on_current_backend(void)
+{
+    Suite *suite = suite_create(current_backend);
+    add_placement(suite, "host memory", use_host_memory, current_kind | IN_BOTH_PLACEMENTS);
+    add_placement(suite, "vectors", use_vectors, current_kind);
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, getenv("CK_VERBOSITY") ? CK_ENV : CK_SILENT);
+    const int failed = srunner_ntests_failed(runner);
+    TestResult **failures = srunner_failures(runner);
+    for (int i = 0; i < failed; i++)
+        printf("%s:%d: on %s, in %s: %s\n", tr_lfile(failures[i]), tr_lno(failures[i]), current_backend,
+               tr_tcname(failures[i]), tr_msg(failures[i]));
+    printf("%s on %s: %d passed, %d %s\n", program_invocation_short_name, current_backend,
+           srunner_ntests_run(runner) - failed, failed, failed ? "FAILED" : "failed");
+    fflush(stdout);
+    free(failures);
+    srunner_free(runner);
+    return failed;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3)
+        return child_main(argv[1], argv[2]);
+
+    const char *asked = getenv("IMPEL_TEST_BACKENDS");
+    const bool required = asked && *asked;
+    char list[256];
+    snprintf(list, sizeof list, "%s", required ? asked : "serial,openmp,cuda,hip");
+
+    /* All are probed first: under CK_FORK=no, the first suite leaves this process unfit to fork. */
+    const char *names[MAX_BACKENDS];
+    int kinds[MAX_BACKENDS];
+    int count = 0;
+    int failed = 0;
+    for (const char *name = strtok(list, ","); name && count < MAX_BACKENDS; name = strtok(NULL, ",")) {
+        const int found = probe(name, required);
+        if (found == FOUND_CPU || found == FOUND_GPU) {
+            names[count] = name;
+            kinds[count++] = found == FOUND_GPU ? ON_GPU : ON_CPU;
+        } else {
+            failed += required || found != FOUND_NOTHING;
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        current_backend = names[i];
+        current_kind = kinds[i];
+        failed += run_on_current_backend();
+    }
+    return failed || count == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,51 @@
+# Each tests/test_*.c is a program of its own, so that `make -j` runs the suites side by side. support/suite.h lists the
+# variables that they read.
+
+TEST_SOURCES := $(wildcard tests/test_*.c)
+TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
+TEST_PROGRAMS := $(TEST_SOURCES:tests/%.c=$(BUILD)/tests/%) $(BUILD)/tests/test_cplusplus
+CUDA_TEST_PROGRAMS := $(if $(NVCC),$(patsubst tests/cuda/%.cu,$(BUILD)/tests/cuda_%,$(wildcard tests/cuda/*.cu)))
+
+# Expanded only when a test is built: nothing else needs Check.
+CHECK_CFLAGS = $(shell pkg-config --cflags check)
+CHECK_LIBS = $(shell pkg-config --libs check)
+# The tests' kernels stay out of the user's own cache.
+TEST_ENVIRONMENT = IMPEL_CACHE_DIR="$${IMPEL_CACHE_DIR:-$(abspath $(BUILD))/kernel-cache}"
+
+$(call objects,$(TEST_SOURCES)) $(TEST_SUPPORT): OWN_FLAGS = $(CHECK_CFLAGS) -ffp-contract=off
+# It shows that Impel keeps a * b + c apart even where the program would fuse them.
+$(call objects,tests/test_language.c): OWN_FLAGS = $(CHECK_CFLAGS) -ffp-contract=fast
+
+$(BUILD)/tests/test_%: $(BUILD)/objects/tests/test_%.o $(TEST_SUPPORT) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $(filter %.o,$^) $(USE_IMPEL) $(CHECK_LIBS)
+
+$(BUILD)/objects/tests/test_cplusplus.o: tests/test_cplusplus.cpp
+	@mkdir -p $(@D)
+	$(CXX) -std=c++11 $(WARNINGS) -Iinclude $(CPPFLAGS) $(SANITIZERS) $(CXXFLAGS) $(CHECK_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/tests/cuda_%: tests/cuda/%.cu tests/cuda/harness.cuh $(wildcard include/impel/*.h include/impel/*/*.h) $(CORE)
+	@mkdir -p $(@D)
+	$(NVCC) -std=c++17 -O2 -arch=sm_90 -cudart static -Iinclude $(if $(WERROR),-Werror all-warnings) $< -o $@ \
+	    -L$(LIB) -limpel -Xlinker -rpath -Xlinker '$$ORIGIN/../lib'
+
+TEST_RUNS := $(TEST_PROGRAMS:$(BUILD)/tests/%=run-%)
+CUDA_TEST_RUNS := $(CUDA_TEST_PROGRAMS:$(BUILD)/tests/%=run-%)
+.PHONY: test-build test-conformance test-cuda test-tsan $(TEST_RUNS) $(CUDA_TEST_RUNS)
+
+$(TEST_RUNS) $(CUDA_TEST_RUNS): run-%: $(BUILD)/tests/% $(LIBRARIES)
+	@$(TEST_ENVIRONMENT) $<
+
+test-build: $(TEST_PROGRAMS) $(LIBRARIES) ## Build the Check suites
+
+test-conformance: $(TEST_RUNS) ## Run the Check suites on every backend present, or those in IMPEL_TEST_BACKENDS
+
+test-cuda: $(CUDA_TEST_RUNS) ## Run Impel inside CUDA programs, if there are nvcc and a GPU
+	$(if $(NVCC),,@echo "test-cuda: skipped: there is no nvcc")
+
+# Only on serial: libgomp is not instrumented, so ThreadSanitizer cannot see how its threads synchronise.
+TSAN_PROGRAMS := $(addprefix $(BUILD)/tsan/tests/test_,async streams)
+test-tsan: ## Run the asynchronous suites under ThreadSanitizer
+	$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread $(TSAN_PROGRAMS) $(BUILD)/tsan/lib/libimpel_serial.so
+	for program in $(TSAN_PROGRAMS); do \
+	    IMPEL_TEST_BACKENDS=serial TSAN_OPTIONS=halt_on_error=1 $$program || exit; done
