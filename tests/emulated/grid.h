@@ -1,0 +1,20 @@
+/* Runs a kernel's threads, one at a time, in a shuffled order that follows from a seed. */
+#ifndef EMULATED_GRID_H
+#define EMULATED_GRID_H
+
+#include "emulated.h"
+#include "services.h"
+
+enum { MAX_THREADS = 1024 };
+
+typedef struct grid_launch {
+    const emulated_kernel *kernel;
+    const void *argument;
+    unsigned blocks, threads; /* whole warps, and at most MAX_THREADS */
+    unsigned warp;
+} grid_launch;
+
+/* The caller holds the emulator's lock. */
+impel_status grid_run(const grid_launch *launch);
+
+#endif
