@@ -1,0 +1,87 @@
+#include "compiler.h"
+
+#include "../cuda/options.h"
+#include "platform.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define DIALECT "backends/cuda/dialect.cuh.inc"
+#define TARGET_OPTION "--gpu-architecture="
+#define OPTIONS NVRTC_OPTIONS
+#else
+#define DIALECT "backends/hip/dialect.cuh.inc"
+#define TARGET_OPTION "--offload-arch="
+/* Users' functions are C, where braces may narrow. */
+#define OPTIONS "-std=c++20", "-O3", "-ffp-contract=off", "-w", "-Wno-c++11-narrowing"
+#endif
+
+static const unsigned char dialect[] = {
+#include DIALECT
+};
+
+static char identity[256];
+
+/* hipRTC does not promise that threads may compile at once. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static impel_status open_compiler(void)
+{
+    /* hipRTC's own version has stood still over many releases. */
+    int major = 0, minor = 0, runtime = 0;
+    if (hiprtcVersion(&major, &minor) != HIPRTC_SUCCESS)
+        return impel_fail(IMPEL_E_UNAVAILABLE, "hipRTC does not tell its version");
+    if (hipRuntimeGetVersion(&runtime) != hipSuccess)
+        runtime = HIP_VERSION;
+    snprintf(identity, sizeof identity, "hipRTC %d.%d of HIP %d %s", major, minor, runtime, OPTIONS_TEXT(OPTIONS));
+    return IMPEL_OK;
+}
+
+static const char *get_identity(void)
+{
+    return identity;
+}
+
+static impel_status fail_with_log(hiprtcProgram program, hiprtcResult result)
+{
+    size_t size = 0;
+    char *log = program && !hiprtcGetProgramLogSize(program, &size) && size > 1 ? calloc(size + 1, 1) : NULL;
+    const impel_status status =
+        impel_fail(result == HIPRTC_ERROR_OUT_OF_MEMORY ? IMPEL_E_MEMORY : IMPEL_E_COMPILE, "%s",
+                   log && !hiprtcGetProgramLog(program, log) ? log : hiprtcGetErrorString(result));
+    free(log);
+    return status;
+}
+
+static impel_status compile(const char *source, const char *architecture, void **image, size_t *size)
+{
+    char target[128];
+    snprintf(target, sizeof target, TARGET_OPTION "%s", architecture);
+    const char *options[] = {target, OPTIONS};
+
+    hiprtcProgram program = NULL;
+    char *code = NULL;
+    pthread_mutex_lock(&lock);
+    hiprtcResult result = hiprtcCreateProgram(&program, source, "impel_kernel.cu", 0, NULL, NULL);
+    if (!result)
+        result = hiprtcCompileProgram(program, sizeof options / sizeof *options, options);
+    if (!result)
+        result = hiprtcGetCodeSize(program, size);
+    if (!result) {
+        code = malloc(*size);
+        result = code ? hiprtcGetCode(program, code) : HIPRTC_ERROR_OUT_OF_MEMORY;
+    }
+    const impel_status status = result ? fail_with_log(program, result) : IMPEL_OK;
+    if (status)
+        free(code);
+    else
+        *image = code;
+    if (program)
+        hiprtcDestroyProgram(&program);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+const gpu_compiler hip_compiler = {(const char *)dialect, get_identity, open_compiler, compile};

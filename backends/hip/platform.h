@@ -1,0 +1,20 @@
+/* HIP's headers, and what differs between its platforms and versions. */
+#ifndef IMPEL_HIP_PLATFORM_H
+#define IMPEL_HIP_PLATFORM_H
+
+#include <hip/hip_version.h>
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "cuda13.h"
+#endif
+
+#include <hip/hip_runtime_api.h>
+#include <hip/hiprtc.h>
+
+#if HIP_VERSION_MAJOR >= 6
+#define MEMORY_TYPE(attributes) ((attributes).type)
+#else
+#define MEMORY_TYPE(attributes) ((attributes).memoryType)
+#endif
+
+#endif
