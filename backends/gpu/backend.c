@@ -1,0 +1,189 @@
+/* The table that core sees. Each entry enters the device and leaves the thread as it found it. */
+#include "device.h"
+#include "lanes.h"
+#include "launch.h"
+
+#include <stdio.h>
+
+/* Returns the status of `work`, done with the device entered. */
+#define RETURN_ON(device, work)                         \
+    visit saved;                                        \
+    impel_status status = device_enter(device, &saved); \
+    if (!status) {                                      \
+        status = work;                                  \
+        device_leave(&saved);                           \
+    }                                                   \
+    return status
+
+/* Does `work`, which cannot fail, if the device can still be entered. */
+#define DO_ON(device, work)                         \
+    visit saved;                                    \
+    if (device_enter(device, &saved) == IMPEL_OK) { \
+        work;                                       \
+        device_leave(&saved);                       \
+    }                                               \
+    (void)0
+
+static impel_status open_backend(int *count)
+{
+    const impel_status status = devices_open(count);
+    return status || *count < 1 ? status : lanes_open(*count);
+}
+
+static impel_status describe(int device, impel_device_info *info)
+{
+    const gpu_facts *facts = device_facts(device);
+    snprintf(info->name, sizeof info->name, "%.70s, %.30s, %.0f GiB", facts->name, facts->architecture,
+             (double)facts->memory / (1 << 30));
+    info->memory = facts->memory;
+    return IMPEL_OK;
+}
+
+/* Memory and streams */
+
+static int current(void)
+{
+    return devices_lost() ? 0 : runtime->current();
+}
+
+static impel_status allocate(int device, impel_memory_kind kind, size_t size, void **memory)
+{
+    RETURN_ON(device, runtime->allocate(kind, size, memory));
+}
+
+static void release(int device, impel_memory_kind kind, void *memory)
+{
+    DO_ON(device, runtime->release(kind, memory));
+}
+
+static void trim(int device)
+{
+    DO_ON(device, lanes_trim(device));
+}
+
+static bool reaches(int device, const void *pointer, bool *host)
+{
+    gpu_location where = GPU_ON_HOST;
+    DO_ON(device, where = runtime->locate(device, pointer));
+    *host = where == GPU_ON_HOST;
+    return where == GPU_REACHABLE;
+}
+
+static impel_status transfer(int device, void *stream, void *to, const void *from, size_t size)
+{
+    RETURN_ON(device, runtime->transfer(stream, to, from, size));
+}
+
+static impel_status stream_new(int device, void **stream)
+{
+    RETURN_ON(device, runtime->stream_new(stream));
+}
+
+static void stream_free(int device, void *stream)
+{
+    DO_ON(device, runtime->stream_free(stream));
+}
+
+static impel_status stream_wait(int device, void *stream)
+{
+    RETURN_ON(device, runtime->stream_wait(stream));
+}
+
+/* Jobs */
+
+static impel_status begin(impel_job *job)
+{
+    RETURN_ON(job->device, lane_lease(job));
+}
+
+static void retire(impel_job *job, bool failed)
+{
+    DO_ON(job->device, lane_return(job, failed));
+}
+
+static impel_status mark(impel_job *job)
+{
+    void *event = NULL;
+    RETURN_ON(job->device, lane_event(job, &event) ? IMPEL_E_DEVICE : runtime->event_record(event, job->stream));
+}
+
+static impel_status poll_mark(impel_job *job, bool wait, bool *done)
+{
+    void *event = NULL;
+    RETURN_ON(job->device, lane_event(job, &event) ? IMPEL_E_DEVICE : runtime->event_poll(event, wait, done));
+}
+
+static impel_status follow(int device, void *stream, impel_job *job)
+{
+    void *event = NULL;
+    RETURN_ON(device, lane_event(job, &event) ? IMPEL_E_DEVICE : runtime->stream_follow(stream, event));
+}
+
+/* Primitives */
+
+static impel_status run(impel_job *job, const gpu_task *task)
+{
+    RETURN_ON(job->device, launch_task(job, task));
+}
+
+static impel_status gpu_copy(impel_job *job, const impel_copy_task *t)
+{
+    return run(job, &(gpu_task){KERNEL_COPY, t->n, .flag = t->mask, .out = &t->out});
+}
+
+static impel_status gpu_reduce(impel_job *job, const impel_reduce_task *t)
+{
+    return run(job, &(gpu_task){KERNEL_REDUCE, t->n, .in = &t->in, .op = &t->op, .init = &t->init, .out = &t->out});
+}
+
+static impel_status gpu_find(impel_job *job, const impel_find_task *t)
+{
+    return run(job, &(gpu_task){KERNEL_FIND, t->n, .flag = t->match, .count = t->index});
+}
+
+static impel_status gpu_scan(impel_job *job, const impel_scan_task *t)
+{
+    return run(job, &(gpu_task){KERNEL_SCAN, t->n, .in = &t->in, .op = &t->op, .init = &t->init, .keys = &t->keys,
+                                .differs = t->differs, .out = &t->out});
+}
+
+static impel_status gpu_select(impel_job *job, const impel_select_task *t)
+{
+    return run(job, &(gpu_task){KERNEL_SELECT, t->n, .in = &t->in, .flag = t->keep, .out = &t->out, .count = t->count,
+                                .capacity = t->capacity});
+}
+
+const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *vendor_runtime,
+                                       const gpu_compiler *vendor_compiler)
+{
+    static const impel_device_table devices = {.size = sizeof devices,
+                                               .current = current,
+                                               .allocate = allocate,
+                                               .release = release,
+                                               .trim = trim,
+                                               .reaches = reaches,
+                                               .transfer = transfer,
+                                               .stream_new = stream_new,
+                                               .stream_free = stream_free,
+                                               .stream_wait = stream_wait,
+                                               .take_replay_report = lanes_take_replay_report,
+                                               .mark = mark,
+                                               .poll = poll_mark,
+                                               .follow = follow};
+    static impel_backend_table table = {.size = sizeof table,
+                                        .version = IMPEL_BACKEND_VERSION,
+                                        .open = open_backend,
+                                        .describe = describe,
+                                        .devices = &devices,
+                                        .begin = begin,
+                                        .retire = retire,
+                                        .copy = gpu_copy,
+                                        .reduce = gpu_reduce,
+                                        .find = gpu_find,
+                                        .scan = gpu_scan,
+                                        .select = gpu_select};
+    runtime = vendor_runtime;
+    compiler = vendor_compiler;
+    table.name = name;
+    return &table;
+}

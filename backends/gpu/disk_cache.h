@@ -1,0 +1,16 @@
+/* Compiled kernels on disk. The cache is disposable: whatever goes wrong with it is a miss. */
+#ifndef IMPEL_GPU_DISK_CACHE_H
+#define IMPEL_GPU_DISK_CACHE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+uint64_t hash_bytes(const void *data, size_t size);
+
+/* The key is all that decides the image: source, options, architecture and compiler version. The caller frees *image.
+ */
+bool disk_cache_read(const char *key, void **image, size_t *size);
+void disk_cache_write(const char *key, const void *image, size_t size);
+
+#endif

@@ -1,0 +1,156 @@
+// What the generated glue is written with: element types, wide memory accesses, and the built-in operations.
+
+#define IMPEL_UNROLL _Pragma("unroll")
+// Small structs stay in registers, and large ones do not blow up the code.
+#define IMPEL_UNROLL_WORDS _Pragma("unroll 16")
+
+namespace impel_gpu {
+
+typedef signed char i8;
+typedef unsigned char u8;
+typedef short i16;
+typedef unsigned short u16;
+typedef int i32;
+typedef unsigned u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+
+using impel_builtin::bit_cast;
+
+struct alignas(16) u128 {
+    u32 x, y, z, w;
+};
+
+template <bool FIRST, class A, class B>
+struct Choose {
+    typedef A type;
+};
+
+template <class A, class B>
+struct Choose<false, A, B> {
+    typedef B type;
+};
+
+template <int WIDTH>
+using Word = typename Choose<
+    WIDTH == 1, u8,
+    typename Choose<WIDTH == 2, u16,
+                    typename Choose<WIDTH == 4, u32, typename Choose<WIDTH == 8, u64, u128>::type>::type>::type>::type;
+
+// A struct, which the kernel only moves. ALIGNMENT is at most 16.
+template <int SIZE, int ALIGNMENT>
+struct Bytes {
+    Word<ALIGNMENT> words[SIZE / ALIGNMENT];
+};
+
+// Turns into the type of the parameter that it is passed to.
+template <class T>
+struct Passed {
+    const T &element;
+
+    template <class To>
+    IMPEL_DEVICE operator To() const
+    {
+        return bit_cast<To>(element);
+    }
+};
+
+template <class T, class Whole>
+IMPEL_DEVICE T member_at(const Whole &whole, int offset)
+{
+    T member;
+    memcpy(&member, (const char *)&whole + offset, sizeof member);
+    return member;
+}
+
+// An impel_report.
+struct Report {
+    u64 faulted, index, limit, produced;
+};
+
+// The start of every kernel's argument; a launch_head on the host.
+struct Head {
+    u64 n;
+    u64 tiles;
+    u64 limit; // reduce: steps for each warp; select: the output's capacity
+    u64 *count;
+    Report *report;
+    u64 *state;
+    u32 epoch;
+    u32 replayed;
+};
+
+// A trap would take the application's own work down with it.
+IMPEL_DEVICE void report_fault(const Head &head, u64 index, u64 limit)
+{
+    head.report->index = index;
+    head.report->limit = limit;
+    head.report->faulted = 1;
+}
+
+IMPEL_DEVICE bool in_range(const Head &head, u64 index, u64 limit, bool &ok)
+{
+    if (index < limit)
+        return true;
+    report_fault(head, index, limit);
+    return ok = false;
+}
+
+// Moves one member of V consecutive rows, in accesses of WIDTH bytes.
+template <int WIDTH, class Struct, class T, int V>
+IMPEL_DEVICE void load_column(Struct (&rows)[V], T Struct::*member, const T *from)
+{
+    Word<WIDTH> words[V * sizeof(T) / WIDTH];
+    IMPEL_UNROLL_WORDS
+    for (int k = 0; k < int(sizeof words / WIDTH); k++)
+        words[k] = ((const Word<WIDTH> *)from)[k];
+    IMPEL_UNROLL
+    for (int k = 0; k < V; k++)
+        rows[k].*member = member_at<T>(words, k * sizeof(T));
+}
+
+template <int WIDTH, class Struct, class T, int V>
+IMPEL_DEVICE void store_column(const Struct (&rows)[V], T Struct::*member, T *to)
+{
+    Word<WIDTH> words[V * sizeof(T) / WIDTH];
+    IMPEL_UNROLL
+    for (int k = 0; k < V; k++)
+        memcpy((char *)words + k * sizeof(T), &(rows[k].*member), sizeof(T));
+    IMPEL_UNROLL_WORDS
+    for (int k = 0; k < int(sizeof words / WIDTH); k++)
+        ((Word<WIDTH> *)to)[k] = words[k];
+}
+
+template <class T>
+using Wrapping = typename Choose<sizeof(T) == 8, u64, u32>::type;
+
+#define IMPEL_OPERATION(operation, CLASS, Result)                 \
+    template <class T>                                            \
+    IMPEL_DEVICE Result CLASS##_##operation(T a, T b)             \
+    {                                                             \
+        return IMPEL_##CLASS##_##operation(T, Wrapping<T>, a, b); \
+    }
+#define IMPEL_OPERATIONS(CLASS)                             \
+    IMPEL_COMMUTATIVE_OPERATIONS(IMPEL_OPERATION, CLASS, T) \
+    IMPEL_PROJECTIONS(IMPEL_OPERATION, CLASS, T)            \
+    IMPEL_INVERSE_OPERATIONS(IMPEL_OPERATION, CLASS, T)     \
+    IMPEL_COMPARISONS(IMPEL_OPERATION, CLASS, bool)         \
+    IMPEL_OPERATION(NEGATE, CLASS, T)
+
+// clang-format off
+IMPEL_OPERATIONS(INTEGER)
+IMPEL_OPERATIONS(FLOATING)
+IMPEL_BIT_OPERATIONS(IMPEL_OPERATION, INTEGER, T)
+IMPEL_OPERATION(BIT_NOT, INTEGER, T)
+IMPEL_OPERATION(LOGICAL_NOT, INTEGER, bool)
+// clang-format on
+
+template <class T, class From>
+IMPEL_DEVICE T saturate(From x)
+{
+    return IMPEL_SATURATE(T, From, x);
+}
+
+} // namespace impel_gpu

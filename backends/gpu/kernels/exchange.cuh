@@ -1,0 +1,77 @@
+// Passing values between blocks.
+//
+// A value travels as 8-byte words, each with four bytes of it and the call's epoch. A word is whole or absent, so no
+// fence is needed at any width; and words of earlier calls read as absent, so nothing is cleared between calls.
+
+namespace impel_gpu {
+
+// The summary of consecutive elements: the fold of those after the last segment end. There may be none.
+enum : u32 { HAS_VALUE = 1, CUT = 2, FLAG_BITS = 2 };
+
+template <class T>
+struct Run {
+    T value;
+    u32 flags;
+};
+
+// The operator that runs are joined with: counts add up.
+IMPEL_DEVICE u64 combine(const Args &, u64 left, u64 right)
+{
+    return left + right;
+}
+
+template <class T>
+IMPEL_DEVICE Run<T> join(const Args &a, const Run<T> &left, const Run<T> &right)
+{
+    if (right.flags & CUT)
+        return right;
+    if (!(right.flags & HAS_VALUE))
+        return left;
+    return {left.flags & HAS_VALUE ? combine(a, left.value, right.value) : right.value, left.flags | HAS_VALUE};
+}
+
+template <class T>
+IMPEL_DEVICE void publish(const Args &a, u64 slot, const Run<T> &run)
+{
+    u32 pieces[WORDS_IN<T>];
+    pieces[WORDS_IN<T> - 1] = 0;
+    memcpy(pieces, &run.value, sizeof(T));
+    const u64 tag = u64(a.head.epoch << FLAG_BITS | run.flags) << 32;
+    IMPEL_UNROLL_WORDS
+    for (int k = 0; k < WORDS_IN<T>; k++)
+        store_relaxed(a.head.state + FIRST_SLOT_WORD + slot * WORDS_IN<T> + k, tag | pieces[k]);
+}
+
+// A slot's words as they were just now. Reading and judging are apart so that several reads can be in flight.
+template <class T>
+struct Glimpse {
+    u64 words[WORDS_IN<T>];
+
+    IMPEL_DEVICE void read(const Args &a, u64 slot, bool wanted)
+    {
+        IMPEL_UNROLL_WORDS
+        for (int k = 0; k < WORDS_IN<T>; k++)
+            words[k] = wanted ? load_relaxed(a.head.state + FIRST_SLOT_WORD + slot * WORDS_IN<T> + k) : 0;
+    }
+
+    IMPEL_DEVICE bool whole(const Args &a) const
+    {
+        bool all = true;
+        IMPEL_UNROLL_WORDS
+        for (int k = 0; k < WORDS_IN<T>; k++)
+            all &= u32(words[k] >> (32 + FLAG_BITS)) == a.head.epoch;
+        return all;
+    }
+
+    // Empty if it was not wanted.
+    IMPEL_DEVICE Run<T> run() const
+    {
+        u32 pieces[WORDS_IN<T>];
+        IMPEL_UNROLL_WORDS
+        for (int k = 0; k < WORDS_IN<T>; k++)
+            pieces[k] = u32(words[k]);
+        return {member_at<T>(pieces, 0), u32(words[0] >> 32) & (HAS_VALUE | CUT)};
+    }
+};
+
+} // namespace impel_gpu

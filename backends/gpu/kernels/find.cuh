@@ -1,0 +1,67 @@
+// The first match. Blocks sweep the input together and stop once a match lies before their next tile. The best index is
+// kept as its distance from the end, so that zero means none.
+
+namespace impel_gpu {
+
+// This thread's first match within the warp's span, or WARP_SPAN.
+template <bool FULL>
+IMPEL_DEVICE int find_in_span(const Args &a, u64 first, int left)
+{
+    Cell cells[ROUNDS][VECTOR];
+    fetch_span<FULL>(a, first, left, cells);
+    int found = WARP_SPAN;
+    IMPEL_UNROLL
+    for (int item = ROUNDS * VECTOR - 1; item >= 0; item--) {
+        const int at = offset_in_span(item / VECTOR) + item % VECTOR;
+        if ((FULL || at < left) && flag(a, first + at, cells[item / VECTOR][item % VECTOR]))
+            found = at;
+    }
+    return found;
+}
+
+IMPEL_DEVICE void offer_match(const Args &a, u64 first, int found)
+{
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const int other = shuffle(found, lane_index() ^ distance);
+        found = other < found ? other : found;
+    }
+    if (lane_index() == 0) {
+        fetch_max(a.head.state + BEST_WORD, a.head.n - (first + found));
+        device_fence();
+    }
+}
+
+struct FindStorage {
+    u64 best[2]; // by turns, so that one barrier a tile is enough
+};
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(FindStorage, shared);
+    int turn = 0;
+    for (u64 tile = block_index(); tile < a.head.tiles; tile += block_count(), turn ^= 1) {
+        const u64 best = thread_index() == 0 ? load_relaxed(a.head.state + BEST_WORD) : 0;
+        const u64 first = tile * TILE + warp_index() * WARP_SPAN;
+        const int found = first + WARP_SPAN <= a.head.n ? find_in_span<true>(a, first, WARP_SPAN)
+                                                        : find_in_span<false>(a, first, elements_from(a, first));
+        if (ballot(found < WARP_SPAN))
+            offer_match(a, first, found);
+        if (thread_index() == 0)
+            shared.best[turn] = best;
+        block_barrier();
+        if (a.head.n - shared.best[turn] <= (tile + block_count()) * TILE)
+            break;
+    }
+    if (thread_index() != 0)
+        return;
+    device_fence();
+    if (draw_ticket(a, block_count()) == block_count() - 1) {
+        device_fence();
+        const u64 best = load_relaxed(a.head.state + BEST_WORD);
+        store_relaxed(a.head.state + BEST_WORD, 0);
+        if (a.head.count)
+            *a.head.count = a.head.n - best;
+    }
+}
+
+} // namespace impel_gpu

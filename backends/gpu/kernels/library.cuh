@@ -1,0 +1,223 @@
+// What a user function finds around it: the parts of the C library, and of the host compiler's built-ins, that its
+// macro-expanded text can name. It comes before the kernel's own names, so the two never meet.
+
+// rewrite.c turns __builtin_NAME into ::impel_builtin::NAME.
+namespace impel_builtin {
+
+template <class T>
+using same = T;
+
+template <class To, class From>
+IMPEL_DEVICE To bit_cast(const From &from)
+{
+    static_assert(sizeof(To) == sizeof(From), "a type has another size on the device than on the host");
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+IMPEL_DEVICE constexpr double inf()
+{
+    return __builtin_huge_val();
+}
+IMPEL_DEVICE constexpr float inff()
+{
+    return __builtin_huge_valf();
+}
+IMPEL_DEVICE constexpr double huge_val()
+{
+    return inf();
+}
+IMPEL_DEVICE constexpr float huge_valf()
+{
+    return inff();
+}
+IMPEL_DEVICE constexpr double nan(const char *)
+{
+    return __builtin_nan("");
+}
+IMPEL_DEVICE constexpr float nanf(const char *)
+{
+    return __builtin_nanf("");
+}
+IMPEL_DEVICE int isnan(double x)
+{
+    return x != x;
+}
+IMPEL_DEVICE int isinf_sign(double x)
+{
+    return x == inf() ? 1 : -(x == -inf());
+}
+IMPEL_DEVICE int isinf(double x)
+{
+    return isinf_sign(x) != 0;
+}
+IMPEL_DEVICE int isfinite(double x)
+{
+    return x > -inf() && x < inf();
+}
+IMPEL_DEVICE int isnormal(double x)
+{
+    return isfinite(x) && (x >= 0x1p-1022 || x <= -0x1p-1022);
+}
+IMPEL_DEVICE int isnormal(float x)
+{
+    return isfinite(x) && (x >= 0x1p-126F || x <= -0x1p-126F);
+}
+IMPEL_DEVICE int signbit(double x)
+{
+    return bit_cast<long long>(x) < 0;
+}
+IMPEL_DEVICE int signbit(float x)
+{
+    return bit_cast<int>(x) < 0;
+}
+IMPEL_DEVICE int isgreater(double a, double b)
+{
+    return a > b;
+}
+IMPEL_DEVICE int isgreaterequal(double a, double b)
+{
+    return a >= b;
+}
+IMPEL_DEVICE int isless(double a, double b)
+{
+    return a < b;
+}
+IMPEL_DEVICE int islessequal(double a, double b)
+{
+    return a <= b;
+}
+IMPEL_DEVICE int islessgreater(double a, double b)
+{
+    return a < b || a > b;
+}
+IMPEL_DEVICE int isunordered(double a, double b)
+{
+    return a != a || b != b;
+}
+
+template <class T>
+IMPEL_DEVICE int fpclassify(int not_a_number, int infinite, int normal, int subnormal, int zero, T x)
+{
+    return x != x ? not_a_number : !isfinite(x) ? infinite : isnormal(x) ? normal : x == 0 ? zero : subnormal;
+}
+
+#define IMPEL_BIT_BUILTINS(suffix, T)                                  \
+    IMPEL_DEVICE int popcount##suffix(T x)                             \
+    {                                                                  \
+        return impel_gpu::count_ones(x);                               \
+    }                                                                  \
+    IMPEL_DEVICE int parity##suffix(T x)                               \
+    {                                                                  \
+        return impel_gpu::count_ones(x) & 1;                           \
+    }                                                                  \
+    IMPEL_DEVICE int clz##suffix(T x)                                  \
+    {                                                                  \
+        return impel_gpu::leading_zeros(x) - (64 - 8 * (int)sizeof x); \
+    }                                                                  \
+    IMPEL_DEVICE int ctz##suffix(T x)                                  \
+    {                                                                  \
+        return impel_gpu::count_ones((T)(~x & (x - 1)));               \
+    }                                                                  \
+    IMPEL_DEVICE int ffs##suffix(T x)                                  \
+    {                                                                  \
+        return x ? ctz##suffix(x) + 1 : 0;                             \
+    }
+IMPEL_BIT_BUILTINS(, unsigned)
+IMPEL_BIT_BUILTINS(l, unsigned long)
+IMPEL_BIT_BUILTINS(ll, unsigned long long)
+
+IMPEL_DEVICE unsigned short bswap16(unsigned short x)
+{
+    return (unsigned short)(x << 8 | x >> 8);
+}
+IMPEL_DEVICE unsigned bswap32(unsigned x)
+{
+    return (unsigned)bswap16((unsigned short)x) << 16 | bswap16((unsigned short)(x >> 16));
+}
+IMPEL_DEVICE unsigned long bswap64(unsigned long x)
+{
+    return (unsigned long)bswap32((unsigned)x) << 32 | bswap32((unsigned)(x >> 32));
+}
+IMPEL_DEVICE long expect(long x, long)
+{
+    return x;
+}
+
+using ::memcpy;
+using ::memset;
+
+} // namespace impel_builtin
+
+// Functions from C++ files live here, where the math functions are overloaded as in C++'s <math.h>.
+namespace impel_user {
+
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef short int16_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long int64_t, intptr_t, intmax_t, ptrdiff_t;
+typedef unsigned long uint64_t, uintptr_t, uintmax_t, size_t;
+
+// Those from C files live here, where they are not: sqrt of a float is a double.
+namespace c {
+
+#define IMPEL_UNARY_MATH(name)         \
+    IMPEL_DEVICE double name(double x) \
+    {                                  \
+        return ::name(x);              \
+    }
+#define IMPEL_BINARY_MATH(name)                  \
+    IMPEL_DEVICE double name(double x, double y) \
+    {                                            \
+        return ::name(x, y);                     \
+    }
+#define IMPEL_EACH_OF_SIX(X, a, b, c, d, e, f) X(a) X(b) X(c) X(d) X(e) X(f)
+// clang-format off
+IMPEL_EACH_OF_SIX(IMPEL_UNARY_MATH, sin, cos, tan, asin, acos, atan)
+IMPEL_EACH_OF_SIX(IMPEL_UNARY_MATH, sinh, cosh, tanh, asinh, acosh, atanh)
+IMPEL_EACH_OF_SIX(IMPEL_UNARY_MATH, exp, exp2, expm1, log, log2, log10)
+IMPEL_EACH_OF_SIX(IMPEL_UNARY_MATH, log1p, logb, sqrt, cbrt, erf, erfc)
+IMPEL_EACH_OF_SIX(IMPEL_UNARY_MATH, floor, ceil, trunc, round, rint, nearbyint)
+IMPEL_UNARY_MATH(fabs) IMPEL_UNARY_MATH(lgamma) IMPEL_UNARY_MATH(tgamma)
+IMPEL_EACH_OF_SIX(IMPEL_BINARY_MATH, pow, atan2, hypot, fmod, remainder, copysign)
+IMPEL_BINARY_MATH(fmin) IMPEL_BINARY_MATH(fmax) IMPEL_BINARY_MATH(fdim) IMPEL_BINARY_MATH(nextafter)
+    // clang-format on
+    IMPEL_DEVICE double fma(double x, double y, double z)
+{
+    return ::fma(x, y, z);
+}
+IMPEL_DEVICE double ldexp(double x, int exponent)
+{
+    return ::ldexp(x, exponent);
+}
+IMPEL_DEVICE double scalbn(double x, int exponent)
+{
+    return ::scalbn(x, exponent);
+}
+IMPEL_DEVICE double frexp(double x, int *exponent)
+{
+    return ::frexp(x, exponent);
+}
+IMPEL_DEVICE double modf(double x, double *whole)
+{
+    return ::modf(x, whole);
+}
+IMPEL_DEVICE int abs(int x)
+{
+    return x < 0 ? -x : x;
+}
+IMPEL_DEVICE long labs(long x)
+{
+    return x < 0 ? -x : x;
+}
+IMPEL_DEVICE long long llabs(long long x)
+{
+    return x < 0 ? -x : x;
+}
+
+} // namespace c
+} // namespace impel_user

@@ -1,0 +1,96 @@
+// What all kernels share, on top of the glue that glue.h describes.
+//
+// A thread takes VECTOR consecutive elements in each of ROUNDS rounds, and a warp's vectors lie side by side, so every
+// access is coalesced.
+
+namespace impel_gpu {
+
+constexpr int WARP = IMPEL_WARP;
+constexpr int WARPS = THREADS / WARP;
+constexpr int WARP_SPAN = WARP * VECTOR * ROUNDS;
+constexpr int TILE = WARPS * WARP_SPAN;
+
+// The layout of Head::state. Both counters are zero between kernels.
+constexpr int TICKET_WORD = 0;
+constexpr int BEST_WORD = 16;
+constexpr int FIRST_SLOT_WORD = 32;
+
+IMPEL_DEVICE int lane_index()
+{
+    return thread_index() % WARP;
+}
+
+IMPEL_DEVICE int warp_index()
+{
+    return thread_index() / WARP;
+}
+
+IMPEL_DEVICE lane_mask lanes_below(int lane)
+{
+    return ((lane_mask)1 << lane) - 1;
+}
+
+// Where this thread's vector of a round starts, within its warp's span.
+IMPEL_DEVICE int offset_in_span(int round)
+{
+    return (round * WARP + lane_index()) * VECTOR;
+}
+
+// How many elements there are from `first` on, counted no further than just past a warp's span.
+IMPEL_DEVICE int elements_from(const Args &a, u64 first)
+{
+    return first >= a.head.n ? 0 : a.head.n - first > WARP_SPAN ? WARP_SPAN + 1 : int(a.head.n - first);
+}
+
+template <class T>
+constexpr int WORDS_IN = (sizeof(T) + 3) / 4;
+
+// `lane` counts round the warp.
+template <class T>
+IMPEL_DEVICE T shuffle(const T &mine, int lane)
+{
+    u32 words[WORDS_IN<T>];
+    words[WORDS_IN<T> - 1] = 0;
+    memcpy(words, &mine, sizeof mine);
+    IMPEL_UNROLL_WORDS
+    for (int k = 0; k < WORDS_IN<T>; k++)
+        words[k] = shuffle_word(words[k], lane & (WARP - 1));
+    return member_at<T>(words, 0);
+}
+
+IMPEL_DEVICE Cell fetch_one(const Args &a, u64 i)
+{
+    Cell one[1];
+    fetch(a, i, one);
+    return one[0];
+}
+
+// Loads this thread's part of the warp's span at `first`, of which `left` elements exist.
+template <bool FULL>
+IMPEL_DEVICE void fetch_span(const Args &a, u64 first, int left, Cell (&cells)[ROUNDS][VECTOR])
+{
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++) {
+        const int at = offset_in_span(r);
+        if (FULL || at + VECTOR <= left) {
+            fetch(a, first + at, cells[r]);
+        } else {
+            IMPEL_UNROLL
+            for (int k = 0; k < VECTOR; k++)
+                cells[r][k] = k < VECTOR - 1 && at + k < left ? fetch_one(a, first + at + k) : Cell();
+        }
+    }
+}
+
+// The next number of `count`, for one thread. The last one resets the counter for the next kernel.
+IMPEL_DEVICE u64 draw_ticket(const Args &a, u64 count)
+{
+    if (count == 1)
+        return 0;
+    const u64 ticket = fetch_add(a.head.state + TICKET_WORD, 1);
+    if (ticket == count - 1)
+        store_relaxed(a.head.state + TICKET_WORD, 0);
+    return ticket;
+}
+
+} // namespace impel_gpu

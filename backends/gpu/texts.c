@@ -1,0 +1,49 @@
+#include "texts.h"
+
+const char atomics_text[] = {
+#include "include/impel/detail/atomics.h.inc"
+};
+
+const char operations_text[] = {
+#include "backends/operations.h.inc"
+};
+
+const char library_text[] = {
+#include "backends/gpu/kernels/library.cuh.inc"
+};
+
+const char elements_text[] = {
+#include "backends/gpu/kernels/elements.cuh.inc"
+};
+
+const char tile_text[] = {
+#include "backends/gpu/kernels/tile.cuh.inc"
+};
+
+const char exchange_text[] = {
+#include "backends/gpu/kernels/exchange.cuh.inc"
+};
+
+const char look_back_text[] = {
+#include "backends/gpu/kernels/look_back.cuh.inc"
+};
+
+const char copy_text[] = {
+#include "backends/gpu/kernels/copy.cuh.inc"
+};
+
+const char reduce_text[] = {
+#include "backends/gpu/kernels/reduce.cuh.inc"
+};
+
+const char find_text[] = {
+#include "backends/gpu/kernels/find.cuh.inc"
+};
+
+const char scan_text[] = {
+#include "backends/gpu/kernels/scan.cuh.inc"
+};
+
+const char select_text[] = {
+#include "backends/gpu/kernels/select.cuh.inc"
+};
