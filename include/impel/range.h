@@ -19,16 +19,18 @@ typedef struct impel_range {
 /* Memory */
 
 /* `n` elements at `data`: host memory, or under a GPU policy also that device's. */
-IMPEL_API impel_range impel_span_typed(impel_type type, const void *data, size_t n, bool writable);
+IMPEL_API impel_range impel_span_typed(impel_type type, const void *data, size_t n, bool writable) IMPEL_UNREAD_(2);
 
 /* `n` elements in memory that p's system owns, tagged with p. */
-IMPEL_API impel_range impel_span_on_typed(impel_policy p, impel_type type, const void *data, size_t n, bool writable);
+IMPEL_API impel_range impel_span_on_typed(impel_policy p, impel_type type, const void *data, size_t n, bool writable)
+    IMPEL_UNREAD_(3);
 
 /* The same from a typed pointer. A pointer to const gives a read-only range. */
 #define impel_span(pointer, n) \
-    impel_span_typed(impel_type_of(IMPEL_TARGET_(pointer)), (pointer), (n), IMPEL_WRITABLE_(pointer))
-#define impel_span_on(p, pointer, n) \
-    impel_span_on_typed((p), impel_type_of(IMPEL_TARGET_(pointer)), (pointer), (n), IMPEL_WRITABLE_(pointer))
+    impel_span_typed(impel_type_of(IMPEL_TARGET_(pointer)), IMPEL_ADDRESS_(pointer), (n), IMPEL_WRITABLE_(pointer))
+#define impel_span_on(p, pointer, n)                                                              \
+    impel_span_on_typed((p), impel_type_of(IMPEL_TARGET_(pointer)), IMPEL_ADDRESS_(pointer), (n), \
+                        IMPEL_WRITABLE_(pointer))
 
 /* The one element at `pointer`, for a result. */
 #define impel_into(pointer) impel_span(pointer, 1)

@@ -34,6 +34,12 @@
 #define IMPEL_WIDE_
 #endif
 
+#ifdef __CUDACC__
+#define IMPEL_UNROLLED_
+#else
+#define IMPEL_UNROLLED_ _Pragma("GCC unroll 4")
+#endif
+
 #define IMPEL_INLINE_ static inline __attribute__((always_inline, unused)) IMPEL_TUNED_
 #define IMPEL_LOOP_ static __attribute__((unused, flatten)) IMPEL_TUNED_
 #define IMPEL_TEXT_(...) __extension__ #__VA_ARGS__
@@ -50,9 +56,11 @@
     if (IMPEL_SAME_(f##_result_, bool)) {                                                    \
         typedef IMPEL_CHOOSE_(sizeof(f##_type_0) == 1, uint8_t, uint32_t) impel_narrow_;     \
         typedef IMPEL_CHOOSE_(sizeof(f##_type_0) == 8, uint64_t, impel_narrow_) impel_flag_; \
-        bool impel_truth_;                                                                   \
-        __builtin_memcpy(&impel_truth_, &impel_result_, 1);                                  \
-        impel_flag_ impel_wide_ = impel_truth_;                                              \
+        const union {                                                                        \
+            f##_result_ result;                                                              \
+            bool truth;                                                                      \
+        } impel_both_ = {impel_result_};                                                     \
+        impel_flag_ impel_wide_ = impel_both_.truth;                                         \
         impel_wide_ ^= (impel_flag_)(impel_uniform_ >> 31);                                  \
         ((unsigned char *)impel_out_)[impel_i_] = (unsigned char)impel_wide_;                \
     } else {                                                                                 \
@@ -117,7 +125,7 @@
         T impel_sum_ = *(T *)impel_carry_;                                                                          \
         if (impel_init_) {                                                                                          \
             T const impel_start_ = *(T const *)impel_init_;                                                         \
-            _Pragma("GCC unroll 4")                                                                                 \
+            IMPEL_UNROLLED_                                                                                         \
             for (size_t impel_i_ = 0; impel_i_ < impel_n_; impel_i_++) {                                            \
                 T const impel_next_ = impel_x_[impel_i_];                                                           \
                 ((T *)impel_out_)[impel_i_] = impel_sum_;                                                           \
@@ -125,7 +133,7 @@
                                                                   : combine(impel_sum_, impel_next_, impel_bound_); \
             }                                                                                                       \
         } else {                                                                                                    \
-            _Pragma("GCC unroll 4")                                                                                 \
+            IMPEL_UNROLLED_                                                                                         \
             for (size_t impel_i_ = 0; impel_i_ < impel_n_; impel_i_++) {                                            \
                 T const impel_next_ = impel_x_[impel_i_];                                                           \
                 impel_sum_ = impel_cuts_ && impel_cuts_[impel_i_] ? impel_next_                                     \
