@@ -1,0 +1,31 @@
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+CUDA_EXAMPLES := $(patsubst %.cu,$(BUILD)/%,$(wildcard examples/*.cu))
+# The default runs on any GPU that the toolkit supports, through the driver's compiler.
+NVCCFLAGS ?= -O2
+
+# An nvcc that is installed may still refuse this machine's C++ compiler, which must not stop the rest. Asking takes
+# a moment, so only the targets that build every example do.
+ifneq ($(and $(NVCC),$(filter all examples test-examples,$(or $(MAKECMDGOALS),all))),)
+NVCC_WORKS := $(shell $(NVCC) $(NVCCFLAGS) -E -x cu /dev/null >/dev/null 2>&1 && echo yes)
+endif
+
+.PHONY: examples demo test-examples
+examples: $(EXAMPLES) $(if $(NVCC_WORKS),$(CUDA_EXAMPLES)) $(LIBRARIES) ## Build the examples
+
+test-examples: examples ## Check the examples' output, and the README's program against an installed copy
+	MAKE="$(MAKE)" tests/examples.sh $(BUILD)
+
+demo: $(BUILD)/examples/compare_backends $(LIBRARIES) ## Run the same algorithms on every backend present
+	$<
+
+$(EXAMPLES): $(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $< $(USE_IMPEL)
+
+$(BUILD)/objects/examples/%.o: examples/%.cu
+	@mkdir -p $(@D)
+	$(NVCC) -std=c++17 -Iinclude $(CPPFLAGS) $(NVCCFLAGS) -MMD -MP -c $< -o $@
+
+$(CUDA_EXAMPLES): $(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(CORE)
+	@mkdir -p $(@D)
+	$(CXX) $(SANITIZERS) $(LDFLAGS) -pthread -o $@ $< $(USE_IMPEL) -L$(CUDA_PATH)/lib64 -lcudart_static -ldl -lrt
