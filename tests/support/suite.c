@@ -37,6 +37,12 @@ bool on_gpu(void)
     return current_kind == ON_GPU;
 }
 
+int sample_period(void)
+{
+    const char *sample = getenv("IMPEL_TEST_SAMPLE");
+    return sample && atoi(sample) > 0 ? atoi(sample) : 1;
+}
+
 void suite_run(const test_entry *entry, void (*body)(impel_policy p, int which), int which)
 {
     const impel_policy p = impel_backend(current_backend);
@@ -95,8 +101,7 @@ static void use_vectors(void)
 static void add_placement(Suite *suite, const char *name, void (*choose)(void), int flags)
 {
     const char *only = getenv("IMPEL_TEST_ONLY");
-    const char *sample = getenv("IMPEL_TEST_SAMPLE");
-    const int period = sample && atoi(sample) > 0 ? atoi(sample) : 1;
+    const int period = sample_period();
     TCase *group = tcase_create(name);
     tcase_set_timeout(group, TIMEOUT_SECONDS);
     tcase_add_unchecked_fixture(group, choose, NULL);

@@ -57,6 +57,9 @@ void suite_run(const test_entry *entry, void (*body)(impel_policy p, int which),
 const char *backend_name(void);
 bool on_gpu(void);
 
+/* IMPEL_TEST_SAMPLE, or 1. A test that only repeats itself takes steps of this size. */
+int sample_period(void);
+
 /* Sets `n` to each length of the list in turn. The buffers of a round are checked and freed at its end. */
 #define FOR_LENGTHS(n, ...) \
     for (size_t lengths[] = {__VA_ARGS__}, n, round = 0; next_length(lengths, LENGTH(lengths), round, &n); round++)
