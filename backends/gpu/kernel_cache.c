@@ -28,13 +28,14 @@ static double milliseconds(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* `source` starts with a comment that makes it the key of the disk cache. */
-static impel_status load_source(const char *source, const char *name, const gpu_facts *facts, void **kernel)
+/* `source` is the end of `key`. */
+static impel_status load_source(const char *key, const char *source, const char *name, const gpu_facts *facts,
+                                void **kernel)
 {
     const double start = milliseconds();
     void *image = NULL;
     size_t size = 0;
-    if (disk_cache_read(source, &image, &size)) {
+    if (disk_cache_read(key, &image, &size)) {
         const impel_status loaded = runtime->load(image, size, kernel);
         free(image);
         if (!loaded) {
@@ -50,21 +51,23 @@ static impel_status load_source(const char *source, const char *name, const gpu_
         return status;
     status = runtime->load(image, size, kernel);
     if (!status)
-        disk_cache_write(source, image, size);
+        disk_cache_write(key, image, size);
     free(image);
     return status;
 }
 
 static impel_status build(const shape *s, const gpu_facts *facts, void **kernel)
 {
-    text source = {0};
-    text_print(&source, "/* %s, %s */\n", facts->architecture, compiler->identity());
-    write_source(&source, s, compiler->dialect, facts->warp);
-    if (!source.failed && impel_trace_level() > 1)
-        impel_trace("kernel source:\n%s", source.data);
-    const impel_status status = source.failed ? impel_fail(IMPEL_E_MEMORY, "out of memory")
-                                              : load_source(source.data, kernel_name(s->task->kind), facts, kernel);
-    free(source.data);
+    text key = {0};
+    text_print(&key, "%s\n%s\n", facts->architecture, compiler->identity());
+    const size_t start = key.length;
+    write_source(&key, s, compiler->dialect, facts->warp);
+    if (!key.failed && impel_trace_level() > 1)
+        impel_trace("kernel source:\n%s", key.data + start);
+    const impel_status status =
+        key.failed ? impel_fail(IMPEL_E_MEMORY, "out of memory")
+                   : load_source(key.data, key.data + start, kernel_name(s->task->kind), facts, kernel);
+    free(key.data);
     return status;
 }
 

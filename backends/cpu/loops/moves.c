@@ -66,7 +66,7 @@ static void scatter(size_t n, size_t width, void *restrict to, ptrdiff_t stride,
 /* For each set of eight flags, the lanes that are set, a byte each. */
 static uint64_t set_lanes[256];
 
-__attribute__((constructor, target("no-avx", "no-popcnt"))) static void list_set_lanes(void)
+__attribute__((constructor, target("no-avx,no-popcnt"))) static void list_set_lanes(void)
 {
     for (unsigned flags = 0; flags < 256; flags++)
         for (unsigned lane = 8; lane-- > 0;)

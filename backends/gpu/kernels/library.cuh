@@ -7,6 +7,20 @@ namespace impel_builtin {
 template <class T>
 using same = T;
 
+template <class T>
+struct Referred {
+    typedef T type;
+};
+
+template <class T>
+struct Referred<T &> {
+    typedef T type;
+};
+
+template <class T>
+using referred = typename Referred<T>::type;
+#define IMPEL_TYPEOF(...) ::impel_builtin::referred<decltype(__VA_ARGS__)>
+
 template <class To, class From>
 IMPEL_DEVICE To bit_cast(const From &from)
 {
@@ -16,30 +30,32 @@ IMPEL_DEVICE To bit_cast(const From &from)
     return to;
 }
 
-IMPEL_DEVICE constexpr double inf()
-{
-    return __builtin_huge_val();
-}
-IMPEL_DEVICE constexpr float inff()
-{
-    return __builtin_huge_valf();
-}
-IMPEL_DEVICE constexpr double huge_val()
-{
-    return inf();
-}
-IMPEL_DEVICE constexpr float huge_valf()
-{
-    return inff();
-}
-IMPEL_DEVICE constexpr double nan(const char *)
-{
-    return __builtin_nan("");
-}
-IMPEL_DEVICE constexpr float nanf(const char *)
-{
-    return __builtin_nanf("");
-}
+// NVRTC has no built-in for these, and only its newer versions can make them constants.
+#ifndef __has_builtin
+#define __has_builtin(name) 0
+#endif
+#if __has_builtin(__builtin_bit_cast)
+#define IMPEL_SPECIAL_VALUE(signature, bits)    \
+    IMPEL_DEVICE constexpr signature            \
+    {                                           \
+        return __builtin_bit_cast(float, bits); \
+    }
+#else
+#define IMPEL_SPECIAL_VALUE(signature, bits) \
+    IMPEL_DEVICE signature                   \
+    {                                        \
+        return bit_cast<float>(bits);        \
+    }
+#endif
+// clang-format off
+IMPEL_SPECIAL_VALUE(double inf(), 0x7f800000U)
+IMPEL_SPECIAL_VALUE(float inff(), 0x7f800000U)
+IMPEL_SPECIAL_VALUE(double huge_val(), 0x7f800000U)
+IMPEL_SPECIAL_VALUE(float huge_valf(), 0x7f800000U)
+IMPEL_SPECIAL_VALUE(double nan(const char *), 0x7fc00000U)
+IMPEL_SPECIAL_VALUE(float nanf(const char *), 0x7fc00000U)
+// clang-format on
+
 IMPEL_DEVICE int isnan(double x)
 {
     return x != x;
