@@ -16,6 +16,7 @@ template <class Argument>
 Argument emulated_argument_of(void (*)(Argument));
 
 #define EMULATED_ENTRY                                                                      \
+    using namespace impel_gpu;                                                              \
     typedef decltype(emulated_argument_of(impel_kernel)) emulated_argument;                 \
     static_assert(sizeof(emulated_argument) <= 4096, "a larger argument than a GPU takes"); \
     static void emulated_run(const emulated_services *services, const void *argument)       \
