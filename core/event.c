@@ -42,7 +42,10 @@ static void drop_parts(impel_event *e)
 
 static void drop_locked(impel_event *e)
 {
-    if (--e->references)
+    /* If only its stream holds it, no wait, join or later call is left to report its error. */
+    if (--e->references == 1 && e->serial && !e->done)
+        e->watched = false;
+    if (e->references)
         return;
     drop_parts(e);
     outcome_clear(&e->result);
@@ -398,11 +401,6 @@ impel_stream *impel_event_stream(const impel_event *event)
 
 void impel_event_release(impel_event *event)
 {
-    if (!event)
-        return;
-    lock(LOCK_EVENTS);
-    /* A join or a later call that still holds it will report its error. */
-    event->watched = event->references > 2;
-    drop_locked(event);
-    unlock(LOCK_EVENTS);
+    if (event)
+        event_drop(event);
 }
