@@ -86,15 +86,17 @@ void block_free(block *b)
     free(b);
 }
 
+/* The closest fit, so that a small request leaves the block that a larger one of the same call will want. */
 static block *take_idle(place *where, size_t size)
 {
     lock(LOCK_SCRATCH);
-    block **at = &where->idle;
-    while (*at && ((*at)->size < size || (*at)->size / 2 > size))
-        at = &(*at)->next;
-    block *found = *at;
+    block **best = NULL;
+    for (block **at = &where->idle; *at && !(best && (*best)->size == size); at = &(*at)->next)
+        if ((*at)->size >= size && (*at)->size / 2 <= size && (!best || (*at)->size < (*best)->size))
+            best = at;
+    block *found = best ? *best : NULL;
     if (found) {
-        *at = found->next;
+        *best = found->next;
         found->next = NULL;
         where->idle_bytes -= found->size;
     }

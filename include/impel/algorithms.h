@@ -7,7 +7,8 @@
  *   could change; other mismatches are IMPEL_E_TYPE.
  * - An overlap that an algorithm does not allow is IMPEL_E_ARGUMENT.
  * - An index outside its range is IMPEL_E_RANGE. The output's contents are then unspecified, and nothing outside it is
- *   touched. */
+ *   touched.
+ * - Besides the scratch that an algorithm states, a CPU backend takes a few tiles of it for each thread. */
 #ifndef IMPEL_ALGORITHMS_H
 #define IMPEL_ALGORITHMS_H
 
