@@ -27,7 +27,7 @@ $(BUILD)/objects/tests/test_cplusplus.o: tests/test_cplusplus.cpp
 $(BUILD)/tests/cuda_%: tests/cuda/%.cu tests/cuda/harness.cuh $(wildcard include/impel/*.h include/impel/*/*.h) $(CORE)
 	@mkdir -p $(@D)
 	$(NVCC) -std=c++17 -O2 -arch=sm_90 -cudart static -Iinclude $(if $(WERROR),-Werror all-warnings) $< -o $@ \
-	    -L$(LIB) -limpel -Xlinker -rpath -Xlinker '$$ORIGIN/../lib'
+	    -ldl -L$(LIB) -limpel -Xlinker -rpath -Xlinker '$$ORIGIN/../lib'
 
 TEST_RUNS := $(TEST_PROGRAMS:$(BUILD)/tests/%=run-%)
 CUDA_TEST_RUNS := $(CUDA_TEST_PROGRAMS:$(BUILD)/tests/%=run-%)

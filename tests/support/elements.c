@@ -15,11 +15,20 @@
         __VA_ARGS__;                                        \
     }
 
-#define DESCRIBE(name, T, holds, equal, op)                                                                        \
-    static element describe_##name(void)                                                                           \
-    {                                                                                                              \
-        return (element){impel_type_of(T),    make_##name,        changed_##name, change_##name, holds, equal, op, \
-                         plain_change_##name, plain_holds_##name, plain_op_##name};                                \
+#define DESCRIBE(name, T, set, holds, equal, op) \
+    static element describe_##name(void)         \
+    {                                            \
+        return (element){impel_type_of(T),       \
+                         make_##name,            \
+                         set,                    \
+                         changed_##name,         \
+                         change_##name,          \
+                         holds,                  \
+                         equal,                  \
+                         op,                     \
+                         plain_change_##name,    \
+                         plain_holds_##name,     \
+                         plain_op_##name};       \
     }
 
 /* Sums go through `Wide`, in which they wrap. */
@@ -29,6 +38,10 @@
     {                                                                     \
         *(T *)x = (T)(made);                                              \
     }                                                                     \
+    static void set_##name(void *x, size_t number)                        \
+    {                                                                     \
+        *(T *)x = (T)number;                                              \
+    }                                                                     \
     static bool plain_holds_##name(const void *x)                         \
     {                                                                     \
         return *(const T *)x > (T)(pivot);                                \
@@ -37,7 +50,7 @@
     {                                                                     \
         *(T *)left = (T)((Wide) * (T *)left + (Wide) * (const T *)right); \
     }                                                                     \
-    DESCRIBE(name, T, impel_bind(impel_greater, impel_val((T)(pivot))), impel_equal_to, impel_plus)
+    DESCRIBE(name, T, set_##name, impel_bind(impel_greater, impel_val((T)(pivot))), impel_equal_to, impel_plus)
 
 NUMBER(flag, bool, uint64_t, bits % 3 == 0, 0)
 NUMBER(i8, int8_t, uint64_t, bits, 0)
@@ -81,7 +94,7 @@ NUMBER(f64, double, double, (int)(bits % 2001) - 1000, 0)
     {                                                                                                              \
         COMPOSE(*(T *)left, *(const T *)right, words);                                                             \
     }                                                                                                              \
-    DESCRIBE(T, T, holds_##T, equal_##T, op_##T)
+    DESCRIBE(T, T, NULL, holds_##T, equal_##T, op_##T)
 
 RECORD(bytes12, 3)
 RECORD(bytes384, 96)

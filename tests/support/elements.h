@@ -10,6 +10,7 @@ enum { NUMBER_TYPES = 11, ELEMENT_TYPES = NUMBER_TYPES + 3 };
 typedef struct element {
     impel_type type;
     void (*make)(void *x, uint64_t bits); /* floating values are small and whole, so that their sums are exact */
+    void (*set)(void *x, size_t number);  /* NULL for a struct */
 
     impel_fn changed; /* x -> x */
     impel_fn change;  /* the same as an action */

@@ -1,0 +1,31 @@
+/* An allocator that keeps accounts. One thread at a time may use it. */
+#ifndef IMPEL_TESTS_ARENA_H
+#define IMPEL_TESTS_ARENA_H
+
+#include <impel/impel.h>
+
+enum { MAX_BLOCKS = 256 };
+
+/* Hands out a guarded, blank buffer of the backend's memory piece by piece. */
+typedef struct arena {
+    char *start;
+    char *next;
+    char *end;
+    size_t skew; /* of each block from the alignment asked for */
+    int granted; /* blocks so far */
+    int limit;   /* it refuses to grant more */
+    int refused;
+    int live;
+    int mismatched; /* releases that match no block */
+    void *stream;   /* of the latest request */
+    struct {
+        void *memory;
+        size_t size;
+    } blocks[MAX_BLOCKS];
+} arena;
+
+arena *arena_new(size_t skew, int limit);
+impel_policy with_arena(impel_policy p, arena *a);
+void expect_all_returned(const arena *a);
+
+#endif
