@@ -143,6 +143,7 @@ SCENARIO(cold_then_warm)
         fputs(round ? "<warm>\n" : "<cold>\n", stderr);
         for (int job = 0; job < 2 * JOBS; job++)
             expect_ok(run_job(job / 2, impel_with_threshold(p, 0), job % 2));
+        buffers_finish(); /* checking the guards makes calls too */
     }
 }
 
