@@ -5,6 +5,9 @@
 #define IMPEL_BLOCK_SHARED(T, name) __shared__ T name
 #define IMPEL_USER_BEGIN
 #define IMPEL_USER_END
+// Left to itself, NVRTC splits some 16-byte stores into four.
+#define IMPEL_STORE_16(to, x, y, z, w) \
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" : : "l"(to), "r"(x), "r"(y), "r"(z), "r"(w) : "memory")
 
 namespace impel_gpu {
 

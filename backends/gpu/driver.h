@@ -19,6 +19,7 @@ typedef struct gpu_facts {
  *   IMPEL_KERNEL(threads, blocks) those of the extern "C" entry, for `threads` a block and at least `blocks` resident
  *   IMPEL_BLOCK_SHARED(T, name)   declares `name`, a T in the block's shared memory; used once in a kernel
  *   IMPEL_USER_BEGIN, _END        enclose functions without qualifiers, and make them device code
+ *   IMPEL_STORE_16(to, x, y, z, w)  optional: stores four words in one access
  *
  * and, in namespace impel_gpu:
  *

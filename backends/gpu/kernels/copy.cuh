@@ -11,20 +11,19 @@ IMPEL_DEVICE void copy_one(const Args &a, u64 i, const Cell &cell)
 }
 
 // All loads come before the first store, which the compiler cannot know to be elsewhere.
-template <bool FULL>
 IMPEL_DEVICE void copy_span(const Args &a, u64 first, int left)
 {
     Cell cells[ROUNDS][VECTOR];
     Output outputs[ROUNDS][VECTOR];
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
-        if (FULL || offset_in_span(r) + VECTOR <= left)
+        if (offset_in_span(r) + VECTOR <= left)
             fetch(a, first + offset_in_span(r), cells[r]);
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++) {
         IMPEL_UNROLL
         for (int k = 0; k < VECTOR; k++) {
-            if (!FULL && offset_in_span(r) + VECTOR > left)
+            if (offset_in_span(r) + VECTOR > left)
                 continue;
             const u64 i = first + offset_in_span(r) + k;
             if (MASKED)
@@ -35,7 +34,7 @@ IMPEL_DEVICE void copy_span(const Args &a, u64 first, int left)
     }
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
-        if (!MASKED && (FULL || offset_in_span(r) + VECTOR <= left))
+        if (!MASKED && offset_in_span(r) + VECTOR <= left)
             store(a, first + offset_in_span(r), outputs[r]);
 }
 
@@ -43,10 +42,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     for (u64 tile = block_index(); tile < a.head.tiles; tile += block_count()) {
         const u64 first = tile * TILE + warp_index() * WARP_SPAN;
-        if (ROUNDS > 1 && first + WARP_SPAN <= a.head.n)
-            copy_span<true>(a, first, WARP_SPAN);
-        else
-            copy_span<false>(a, first, elements_from(a, first));
+        copy_span(a, first, elements_from(a, first));
     }
     const u64 loose = a.head.n / VECTOR * VECTOR + thread_index();
     if (VECTOR > 1 && block_index() == 0 && loose < a.head.n)

@@ -98,6 +98,19 @@ IMPEL_DEVICE bool in_range(const Head &head, u64 index, u64 limit, bool &ok)
     return ok = false;
 }
 
+template <class T>
+IMPEL_DEVICE void store_word(T *to, const T &word)
+{
+    *to = word;
+}
+
+#ifdef IMPEL_STORE_16
+IMPEL_DEVICE void store_word(u128 *to, const u128 &word)
+{
+    IMPEL_STORE_16(to, word.x, word.y, word.z, word.w);
+}
+#endif
+
 // Moves one member of V consecutive rows, in accesses of WIDTH bytes.
 template <int WIDTH, class Struct, class T, int V>
 IMPEL_DEVICE void load_column(Struct (&rows)[V], T Struct::*member, const T *from)
@@ -120,7 +133,7 @@ IMPEL_DEVICE void store_column(const Struct (&rows)[V], T Struct::*member, T *to
         memcpy((char *)words + k * sizeof(T), &(rows[k].*member), sizeof(T));
     IMPEL_UNROLL_WORDS
     for (int k = 0; k < int(sizeof words / WIDTH); k++)
-        ((Word<WIDTH> *)to)[k] = words[k];
+        store_word((Word<WIDTH> *)to + k, words[k]);
 }
 
 template <class T>

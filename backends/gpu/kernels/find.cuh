@@ -10,11 +10,14 @@ IMPEL_DEVICE int find_in_span(const Args &a, u64 first, int left)
     Cell cells[ROUNDS][VECTOR];
     fetch_span<FULL>(a, first, left, cells);
     int found = WARP_SPAN;
-    IMPEL_UNROLL
-    for (int item = ROUNDS * VECTOR - 1; item >= 0; item--) {
-        const int at = offset_in_span(item / VECTOR) + item % VECTOR;
-        if ((FULL || at < left) && flag(a, first + at, cells[item / VECTOR][item % VECTOR]))
-            found = at;
+    IMPEL_UNROLL_ROUNDS
+    for (int r = ROUNDS - 1; r >= 0; r--) {
+        IMPEL_UNROLL
+        for (int k = VECTOR - 1; k >= 0; k--) {
+            const int at = offset_in_span(r) + k;
+            if ((FULL || at < left) && flag(a, first + at, cells[r][k]))
+                found = at;
+        }
     }
     return found;
 }

@@ -32,7 +32,7 @@ IMPEL_DEVICE void fold_span(const Args &a, u64 first, int left, Total &total)
 {
     Cell cells[ROUNDS][VECTOR];
     fetch_span<FULL>(a, first, left, cells);
-    IMPEL_UNROLL
+    IMPEL_UNROLL_ROUNDS
     for (int r = 0; r < ROUNDS; r++) {
         const int at = offset_in_span(r);
         Total part = {};

@@ -27,7 +27,7 @@ IMPEL_DEVICE void read_items(const Args &a, u64 first, int left, Items &items)
     const Cell beyond = peeks ? fetch_one(a, first + WARP_SPAN) : Cell();
     Key next_round = peeks ? key(a, first + WARP_SPAN, beyond) : Key();
     items.ends = 0;
-    IMPEL_UNROLL
+    IMPEL_UNROLL_ROUNDS
     for (int r = ROUNDS - 1; r >= 0; r--) {
         const int at = offset_in_span(r);
         Key keys[VECTOR + 1];
@@ -37,7 +37,7 @@ IMPEL_DEVICE void read_items(const Args &a, u64 first, int left, Items &items)
             keys[k] = FULL || at + k < left ? key(a, first + at + k, cells[r][k]) : Key();
         }
         if (KEYED) {
-            keys[VECTOR] = shuffle(lane_index() == 0 ? next_round : keys[0], lane_index() + 1);
+            keys[VECTOR] = shuffle(pick(lane_index() == 0, next_round, keys[0]), lane_index() + 1);
             next_round = keys[0];
         }
         IMPEL_UNROLL
@@ -48,13 +48,13 @@ IMPEL_DEVICE void read_items(const Args &a, u64 first, int left, Items &items)
 }
 
 // Scans the warp's span as if nothing came before it, and returns its run.
-template <bool CUTS>
+template <bool FULL, bool CUTS = KEYED || !FULL>
 IMPEL_DEVICE Run<Row> scan_span(const Args &a, Items &items)
 {
     const int lane = lane_index();
     Run<Row> carry = {};
     items.joins = 0;
-    IMPEL_UNROLL
+    IMPEL_UNROLL_ROUNDS
     for (int r = 0; r < ROUNDS; r++) {
         Row(&rows)[VECTOR] = items.rows[r];
         const u32 ends = CUTS ? u32(items.ends >> r * VECTOR) & ((1U << VECTOR) - 1) : 0;
@@ -85,7 +85,7 @@ IMPEL_DEVICE Run<Row> scan_span(const Args &a, Items &items)
             IMPEL_UNROLL
             for (int k = 0; k < VECTOR - 1; k++)
                 if (continues && leading >> k & 1)
-                    rows[k] = combine(a, lane ? previous : carry.value, rows[k]);
+                    rows[k] = combine(a, pick(lane, previous, carry.value), rows[k]);
         }
         if (!(carry.flags & CUT) && !((closed | broken) & lanes_below(lane)))
             items.joins |= ItemMask(leading) << r * VECTOR;
@@ -96,21 +96,22 @@ IMPEL_DEVICE Run<Row> scan_span(const Args &a, Items &items)
 }
 
 // Brings in what came before the span. With an init, each item becomes the result of the one after it, and moves there.
-template <bool CUTS>
+template <bool FULL, bool CUTS = KEYED || !FULL>
 IMPEL_DEVICE void add_prefix(const Args &a, Run<Row> prefix, Items &items)
 {
     if (HAS_INIT)
         prefix = join(a, Run<Row>{initial(a), HAS_VALUE}, Run<Row>{prefix.value, prefix.flags & HAS_VALUE});
     Row entering = prefix.value;
-    IMPEL_UNROLL
+    IMPEL_UNROLL_ROUNDS
     for (int r = 0; r < ROUNDS; r++) {
         Row(&rows)[VECTOR] = items.rows[r];
         IMPEL_UNROLL
         for (int k = 0; k < VECTOR; k++) {
             const bool joins = !CUTS || has_item(items.joins, r, k);
             if (HAS_INIT)
-                rows[k] = CUTS && has_item(items.ends, r, k) ? initial(a)
-                                                             : combine(a, joins ? prefix.value : initial(a), rows[k]);
+                rows[k] = CUTS && has_item(items.ends, r, k)
+                              ? initial(a)
+                              : combine(a, pick(joins, prefix.value, initial(a)), rows[k]);
             else if (joins && prefix.flags & HAS_VALUE)
                 rows[k] = combine(a, prefix.value, rows[k]);
         }
@@ -119,7 +120,7 @@ IMPEL_DEVICE void add_prefix(const Args &a, Run<Row> prefix, Items &items)
             IMPEL_UNROLL
             for (int k = VECTOR - 1; k > 0; k--)
                 rows[k] = rows[k - 1];
-            rows[0] = lane_index() ? arriving : entering;
+            rows[0] = pick(lane_index(), arriving, entering);
             entering = arriving;
         }
     }
@@ -128,7 +129,7 @@ IMPEL_DEVICE void add_prefix(const Args &a, Run<Row> prefix, Items &items)
 template <bool FULL>
 IMPEL_DEVICE void write_items(const Args &a, u64 first, int left, const Items &items)
 {
-    IMPEL_UNROLL
+    IMPEL_UNROLL_ROUNDS
     for (int r = 0; r < ROUNDS; r++) {
         const int at = offset_in_span(r);
         if (FULL || at + VECTOR <= left) {
@@ -149,31 +150,27 @@ IMPEL_DEVICE void write_items(const Args &a, u64 first, int left, const Items &i
     }
 }
 
+template <bool FULL>
+IMPEL_DEVICE void scan_tile(const Args &a, PrefixStorage<Row> &shared, u64 tile)
+{
+    const u64 first = tile * TILE + warp_index() * WARP_SPAN;
+    const int left = elements_from(a, first);
+    Items items;
+    read_items<FULL>(a, first, left, items);
+    add_prefix<FULL>(a, prefix_of_warp(a, shared, tile, scan_span<FULL>(a, items)), items);
+    write_items<FULL>(a, first, left, items);
+}
+
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(PrefixStorage<Row>, shared);
     for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
         const u64 tile = take_tile(a, shared);
-        const u64 first = tile * TILE + warp_index() * WARP_SPAN;
-        const int left = elements_from(a, first);
-        // A path of its own for whole spans is not worth its compile time with large elements.
-        const bool full = ROUNDS * VECTOR > 1 && left >= WARP_SPAN + KEYED;
-        const bool cuts = KEYED || !full;
-        Items items;
-        if (full)
-            read_items<true>(a, first, left, items);
+        // With large elements a path for whole tiles is not worth its compile time.
+        if (ROUNDS * VECTOR > 1 && (tile + 1) * TILE + KEYED <= a.head.n)
+            scan_tile<true>(a, shared, tile);
         else
-            read_items<false>(a, first, left, items);
-        const Run<Row> total = cuts ? scan_span<true>(a, items) : scan_span<false>(a, items);
-        const Run<Row> prefix = prefix_of_warp(a, shared, tile, total);
-        if (cuts)
-            add_prefix<true>(a, prefix, items);
-        else
-            add_prefix<false>(a, prefix, items);
-        if (full)
-            write_items<true>(a, first, left, items);
-        else
-            write_items<false>(a, first, left, items);
+            scan_tile<false>(a, shared, tile);
     }
 }
 

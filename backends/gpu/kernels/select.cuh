@@ -18,15 +18,14 @@ IMPEL_DEVICE int rank_span(const Args &a, u64 first, int left, Put put)
     fetch_span<FULL>(a, first, left, cells);
     int total = 0;
     // Two rounds share each scan, in the halves of a word.
-    IMPEL_UNROLL
+    IMPEL_UNROLL_ROUNDS
     for (int pair = 0; pair < ROUNDS; pair += 2) {
-        const int rounds = pair + 1 < ROUNDS ? 2 : 1;
         bool keeps[2][VECTOR];
         u32 counts = 0;
         IMPEL_UNROLL
-        for (int item = 0; item < rounds * VECTOR; item++) {
+        for (int item = 0; item < 2 * VECTOR; item++) {
             const int half = item / VECTOR, k = item % VECTOR, at = offset_in_span(pair + half) + k;
-            keeps[half][k] = (FULL || at < left) && flag(a, first + at, cells[pair + half][k]);
+            keeps[half][k] = pair + half < ROUNDS && (FULL || at < left) && flag(a, first + at, cells[pair + half][k]);
             counts += u32(keeps[half][k]) << 16 * half;
         }
         u32 through = counts;
@@ -37,7 +36,7 @@ IMPEL_DEVICE int rank_span(const Args &a, u64 first, int left, Put put)
         }
         const u32 all = shuffle(through, WARP - 1);
         IMPEL_UNROLL
-        for (int half = 0; half < rounds; half++) {
+        for (int half = 0; half < 2; half++) {
             int rank = total + int((through - counts) >> 16 * half & 0xffff);
             IMPEL_UNROLL
             for (int k = 0; k < VECTOR; k++)

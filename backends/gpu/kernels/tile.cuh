@@ -10,6 +10,10 @@ constexpr int WARPS = THREADS / WARP;
 constexpr int WARP_SPAN = WARP * VECTOR * ROUNDS;
 constexpr int TILE = WARPS * WARP_SPAN;
 
+// Only a task's last tile is partial. Its loops over many rounds stay rolled, which more than halves the compile time.
+#define IMPEL_PRAGMA(text) _Pragma(#text)
+#define IMPEL_UNROLL_ROUNDS IMPEL_PRAGMA(unroll(FULL || ROUNDS <= 4 ? ROUNDS : 1))
+
 // The layout of Head::state. Both counters are zero between kernels.
 constexpr int TICKET_WORD = 0;
 constexpr int BEST_WORD = 16;
@@ -45,6 +49,15 @@ IMPEL_DEVICE int elements_from(const Args &a, u64 first)
 template <class T>
 constexpr int WORDS_IN = (sizeof(T) + 3) / 4;
 
+// Unlike ?: on two variables, this takes no address, which would push both out of their registers.
+template <class T>
+IMPEL_DEVICE T pick(bool first, T a, T b)
+{
+    if (first)
+        return a;
+    return b;
+}
+
 // `lane` counts round the warp.
 template <class T>
 IMPEL_DEVICE T shuffle(const T &mine, int lane)
@@ -69,7 +82,7 @@ IMPEL_DEVICE Cell fetch_one(const Args &a, u64 i)
 template <bool FULL>
 IMPEL_DEVICE void fetch_span(const Args &a, u64 first, int left, Cell (&cells)[ROUNDS][VECTOR])
 {
-    IMPEL_UNROLL
+    IMPEL_UNROLL_ROUNDS
     for (int r = 0; r < ROUNDS; r++) {
         const int at = offset_in_span(r);
         if (FULL || at + VECTOR <= left) {
