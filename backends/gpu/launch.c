@@ -4,7 +4,7 @@
 #include "kernel_cache.h"
 #include "lanes.h"
 
-enum { FIRST_SLOT_WORD = 32 }; /* as in kernels/tile.cuh */
+enum { LINE_WORDS = 16, FIRST_SLOT_WORD = 2 * LINE_WORDS }; /* as in kernels/tile.cuh */
 
 static size_t divide_up(size_t a, size_t b)
 {
@@ -18,7 +18,7 @@ typedef struct grid {
 
 static size_t state_size(size_t slots, size_t value_size)
 {
-    return 8 * (FIRST_SLOT_WORD + slots * divide_up(value_size, 4));
+    return 8 * (FIRST_SLOT_WORD + slots * LINE_WORDS * divide_up(value_size, 4 * (size_t)LINE_WORDS));
 }
 
 static grid plan_grid(const shape *s, const gpu_facts *facts, launch_head *head)

@@ -83,9 +83,9 @@ static token closing(token open, const char *limit)
 
 static const char *replacement(token name, bool cplusplus)
 {
-    static const char *const anywhere[][2] = {
-        {"__extension__", ""},        {"__null", "nullptr"},      {"__typeof__", "IMPEL_TYPEOF"},
-        {"__typeof", "IMPEL_TYPEOF"}, {"typeof", "IMPEL_TYPEOF"}, {"__builtin_offsetof", "__builtin_offsetof"}};
+    static const char *const anywhere[][2] = {{"__extension__", ""},          {"__null", "nullptr"},
+                                              {"__typeof__", "IMPEL_TYPEOF"}, {"__typeof", "IMPEL_TYPEOF"},
+                                              {"typeof", "IMPEL_TYPEOF"},     {"__builtin_offsetof", "IMPEL_OFFSETOF"}};
     static const char *const in_c[][2] = {{"_Bool", "bool"},
                                           {"restrict", "__restrict__"},
                                           {"_Static_assert", "static_assert"},

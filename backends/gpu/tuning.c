@@ -21,12 +21,12 @@ enum { TUNING_SCAN_BY_KEY = KERNEL_KINDS, TUNINGS };
 
 /* Measured on an H100. */
 static tuning tunings[TUNINGS] = {
-    [KERNEL_COPY] = {"copy", {256, 16, 1, 0}, {256, 32, 1, 0}},
-    [KERNEL_REDUCE] = {"reduce", {256, 64, 1, 2}, {512, 64, 1, 4}},
-    [KERNEL_FIND] = {"find", {256, 64, 1, 4}, {512, 64, 1, 4}},
-    [KERNEL_SCAN] = {"scan", {256, 64, 1, 0}, {256, 192, 3, 0}},
+    [KERNEL_COPY] = {"copy", {256, 32, 1, 0}, {256, 32, 1, 0}},
+    [KERNEL_REDUCE] = {"reduce", {256, 64, 1, 2}, {512, 128, 1, 2}},
+    [KERNEL_FIND] = {"find", {256, 64, 1, 4}, {512, 64, 1, 3}},
+    [KERNEL_SCAN] = {"scan", {256, 64, 1, 0}, {512, 128, 2, 0}},
     [KERNEL_SELECT] = {"select", {256, 64, 1, 0}, {256, 160, 4, 0}},
-    [TUNING_SCAN_BY_KEY] = {"scan_by_key", {256, 64, 1, 0}, {256, 192, 3, 0}},
+    [TUNING_SCAN_BY_KEY] = {"scan_by_key", {256, 64, 1, 0}, {512, 128, 2, 0}},
 };
 
 enum {

@@ -30,6 +30,14 @@ IMPEL_DEVICE Run<T> join(const Args &a, const Run<T> &left, const Run<T> &right)
     return {left.flags & HAS_VALUE ? combine(a, left.value, right.value) : right.value, left.flags | HAS_VALUE};
 }
 
+// Each slot has cache lines of its own. Slots that share one are written and polled by many blocks at once, which made
+// a scan on an H100 a seventh slower.
+template <class T>
+IMPEL_DEVICE u64 *slot_address(const Args &a, u64 slot)
+{
+    return a.head.state + FIRST_SLOT_WORD + slot * ((WORDS_IN<T> + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS);
+}
+
 template <class T>
 IMPEL_DEVICE void publish(const Args &a, u64 slot, const Run<T> &run)
 {
@@ -39,7 +47,7 @@ IMPEL_DEVICE void publish(const Args &a, u64 slot, const Run<T> &run)
     const u64 tag = u64(a.head.epoch << FLAG_BITS | run.flags) << 32;
     IMPEL_UNROLL_WORDS
     for (int k = 0; k < WORDS_IN<T>; k++)
-        store_relaxed(a.head.state + FIRST_SLOT_WORD + slot * WORDS_IN<T> + k, tag | pieces[k]);
+        store_relaxed(slot_address<T>(a, slot) + k, tag | pieces[k]);
 }
 
 // A slot's words as they were just now. Reading and judging are apart so that several reads can be in flight.
@@ -51,7 +59,7 @@ struct Glimpse {
     {
         IMPEL_UNROLL_WORDS
         for (int k = 0; k < WORDS_IN<T>; k++)
-            words[k] = wanted ? load_relaxed(a.head.state + FIRST_SLOT_WORD + slot * WORDS_IN<T> + k) : 0;
+            words[k] = wanted ? load_relaxed(slot_address<T>(a, slot) + k) : 0;
     }
 
     IMPEL_DEVICE bool whole(const Args &a) const

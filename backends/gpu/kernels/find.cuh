@@ -7,15 +7,15 @@ namespace impel_gpu {
 template <bool FULL>
 IMPEL_DEVICE int find_in_span(const Args &a, u64 first, int left)
 {
-    Cell cells[ROUNDS][VECTOR];
-    fetch_span<FULL>(a, first, left, cells);
+    Span span;
+    fetch_span<FULL>(a, first, left, span);
     int found = WARP_SPAN;
     IMPEL_UNROLL_ROUNDS
     for (int r = ROUNDS - 1; r >= 0; r--) {
         IMPEL_UNROLL
         for (int k = VECTOR - 1; k >= 0; k--) {
             const int at = offset_in_span(r) + k;
-            if ((FULL || at < left) && flag(a, first + at, cells[r][k]))
+            if ((FULL || at < left) && flag(a, first + at, span.cells[r][k]))
                 found = at;
         }
     }

@@ -21,6 +21,12 @@ template <class T>
 using referred = typename Referred<T>::type;
 #define IMPEL_TYPEOF(...) ::impel_builtin::referred<decltype(__VA_ARGS__)>
 
+#ifdef __CUDACC_RTC__
+#define IMPEL_OFFSETOF(T, member) ((unsigned long)__INTADDR__(&((T *)0)->member))
+#else
+#define IMPEL_OFFSETOF __builtin_offsetof
+#endif
+
 template <class To, class From>
 IMPEL_DEVICE To bit_cast(const From &from)
 {

@@ -6,7 +6,7 @@
 
 namespace impel_gpu {
 
-constexpr int GROUP_WINDOW = 8;
+constexpr int GROUP_WINDOW = 4;
 
 template <class T>
 struct PrefixStorage {
@@ -35,56 +35,60 @@ IMPEL_DEVICE Run<T> scan_lanes(const Args &a, Run<T> run)
     return run;
 }
 
-// Sets `before` to the run of all earlier groups, if the glimpses of them are enough for that.
+// The run of the earlier tiles in the same group, whose slots start at `first_slot`.
 template <class T>
-IMPEL_DEVICE bool join_groups(const Args &a, const Glimpse<T> &total, const Glimpse<T> &prefix, Run<T> &before)
+IMPEL_DEVICE Run<T> await_neighbours(const Args &a, u64 first_slot, int place)
 {
-    const lane_mask prefixes = ballot(prefix.whole(a));
-    const lane_mask totals = ballot(total.whole(a));
-    const lane_mask nearer = ~prefixes & (prefixes - 1);
-    if (!prefixes || (nearer & ~totals))
-        return false;
+    const bool watches = lane_index() < place;
+    Glimpse<T> neighbour;
+    for (;; spin_pause()) {
+        neighbour.read(a, first_slot + lane_index(), watches);
+        if (!ballot(watches && !neighbour.whole(a)))
+            return shuffle(scan_lanes<WARP>(a, neighbour.run()), place - 1);
+    }
+}
+
+// The run of all earlier groups. Lane k watches the group k + 1 back.
+template <class T>
+IMPEL_DEVICE Run<T> await_groups(const Args &a, u64 group)
+{
+    const bool watches = lane_index() < GROUP_WINDOW && u64(lane_index()) < group;
+    Glimpse<T> total, prefix;
+    lane_mask nearer; // than the nearest prefix
+    for (;; spin_pause()) {
+        total.read(a, 2 * (group - 1 - lane_index()), watches);
+        prefix.read(a, 2 * (group - 1 - lane_index()) + 1, watches);
+        const lane_mask prefixes = ballot(prefix.whole(a));
+        const lane_mask totals = ballot(total.whole(a));
+        nearer = ~prefixes & (prefixes - 1);
+        if (prefixes && !(nearer & ~totals))
+            break;
+    }
     int lane = count_ones(nearer);
     const Run<T> mine = lane_index() == lane ? prefix.run() : total.run();
-    for (before = shuffle(mine, lane); lane-- > 0;)
+    Run<T> before = shuffle(mine, lane);
+    while (lane-- > 0)
         before = join(a, before, shuffle(mine, lane));
-    return true;
+    return before;
 }
 
 // One warp calls this with the tile's total, and all its lanes get the run of all earlier tiles.
 template <class T>
 IMPEL_DEVICE Run<T> look_back(const Args &a, u64 tile, const Run<T> &own)
 {
-    const int lane = lane_index();
     const int place = int(tile % WARP);
     const u64 group = tile / WARP;
     const u64 tile_slots = 2 * (a.head.tiles / WARP);
-    const bool closes_group = place == WARP - 1;
-    if (lane == 0 && tile + 1 < a.head.tiles)
+    const bool closes_group = place == WARP - 1 && lane_index() == 0;
+    if (lane_index() == 0 && tile + 1 < a.head.tiles)
         publish(a, tile_slots + tile, own);
-
-    Run<T> within = {};
-    Run<T> before = {};
-    bool needs_within = place > 0;
-    bool needs_before = group > 0;
-    while (needs_within || needs_before) {
-        const bool watches_group = needs_before && lane < GROUP_WINDOW && u64(lane) < group;
-        Glimpse<T> neighbour, total, prefix;
-        neighbour.read(a, tile_slots + group * WARP + lane, needs_within && lane < place);
-        total.read(a, 2 * (group - 1 - lane), watches_group);
-        prefix.read(a, 2 * (group - 1 - lane) + 1, watches_group);
-        if (needs_within && !ballot(lane < place && !neighbour.whole(a))) {
-            needs_within = false;
-            within = shuffle(scan_lanes<WARP>(a, neighbour.run()), place - 1);
-            if (closes_group && lane == 0)
-                publish(a, 2 * group, join(a, within, own));
-        }
-        needs_before = needs_before && !join_groups(a, total, prefix, before);
-        if (needs_within || needs_before)
-            spin_pause();
-    }
-    if (closes_group && lane == 0)
-        publish(a, 2 * group + 1, join(a, before, join(a, within, own)));
+    const Run<T> within = place > 0 ? await_neighbours<T>(a, tile_slots + group * WARP, place) : Run<T>{};
+    const Run<T> group_total = closes_group ? join(a, within, own) : Run<T>{};
+    if (closes_group)
+        publish(a, 2 * group, group_total);
+    const Run<T> before = group > 0 ? await_groups<T>(a, group) : Run<T>{};
+    if (closes_group)
+        publish(a, 2 * group + 1, join(a, before, group_total));
     return join(a, before, within);
 }
 

@@ -30,8 +30,8 @@ IMPEL_DEVICE Row fold_lanes(const Args &a, Row value, int live)
 template <bool FULL>
 IMPEL_DEVICE void fold_span(const Args &a, u64 first, int left, Total &total)
 {
-    Cell cells[ROUNDS][VECTOR];
-    fetch_span<FULL>(a, first, left, cells);
+    Span span;
+    fetch_span<FULL>(a, first, left, span);
     IMPEL_UNROLL_ROUNDS
     for (int r = 0; r < ROUNDS; r++) {
         const int at = offset_in_span(r);
@@ -39,7 +39,7 @@ IMPEL_DEVICE void fold_span(const Args &a, u64 first, int left, Total &total)
         IMPEL_UNROLL
         for (int k = 0; k < VECTOR; k++)
             if (FULL || at + k < left)
-                part.add(a, input(a, first + at + k, cells[r][k]));
+                part.add(a, input(a, first + at + k, span.cells[r][k]));
         if (!COMMUTATIVE)
             part.value = fold_lanes(a, part.value, FULL ? WARP : count_ones(ballot(part.started)));
         if (part.started && (COMMUTATIVE || lane_index() == 0))

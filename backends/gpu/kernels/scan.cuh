@@ -21,8 +21,8 @@ IMPEL_DEVICE bool has_item(ItemMask mask, int round, int k)
 template <bool FULL>
 IMPEL_DEVICE void read_items(const Args &a, u64 first, int left, Items &items)
 {
-    Cell cells[ROUNDS][VECTOR];
-    fetch_span<FULL>(a, first, left, cells);
+    Span span;
+    fetch_span<FULL>(a, first, left, span);
     const bool peeks = KEYED && lane_index() == 0 && (FULL || left > WARP_SPAN);
     const Cell beyond = peeks ? fetch_one(a, first + WARP_SPAN) : Cell();
     Key next_round = peeks ? key(a, first + WARP_SPAN, beyond) : Key();
@@ -33,8 +33,8 @@ IMPEL_DEVICE void read_items(const Args &a, u64 first, int left, Items &items)
         Key keys[VECTOR + 1];
         IMPEL_UNROLL
         for (int k = 0; k < VECTOR; k++) {
-            items.rows[r][k] = FULL || at + k < left ? input(a, first + at + k, cells[r][k]) : Row();
-            keys[k] = FULL || at + k < left ? key(a, first + at + k, cells[r][k]) : Key();
+            items.rows[r][k] = FULL || at + k < left ? input(a, first + at + k, span.cells[r][k]) : Row();
+            keys[k] = FULL || at + k < left ? key(a, first + at + k, span.cells[r][k]) : Key();
         }
         if (KEYED) {
             keys[VECTOR] = shuffle(pick(lane_index() == 0, next_round, keys[0]), lane_index() + 1);

@@ -14,8 +14,8 @@ struct SelectStorage {
 template <bool FULL, class Put>
 IMPEL_DEVICE int rank_span(const Args &a, u64 first, int left, Put put)
 {
-    Cell cells[ROUNDS][VECTOR];
-    fetch_span<FULL>(a, first, left, cells);
+    Span span;
+    fetch_span<FULL>(a, first, left, span);
     int total = 0;
     // Two rounds share each scan, in the halves of a word.
     IMPEL_UNROLL_ROUNDS
@@ -25,7 +25,8 @@ IMPEL_DEVICE int rank_span(const Args &a, u64 first, int left, Put put)
         IMPEL_UNROLL
         for (int item = 0; item < 2 * VECTOR; item++) {
             const int half = item / VECTOR, k = item % VECTOR, at = offset_in_span(pair + half) + k;
-            keeps[half][k] = pair + half < ROUNDS && (FULL || at < left) && flag(a, first + at, cells[pair + half][k]);
+            keeps[half][k] =
+                pair + half < ROUNDS && (FULL || at < left) && flag(a, first + at, span.cells[pair + half][k]);
             counts += u32(keeps[half][k]) << 16 * half;
         }
         u32 through = counts;
@@ -41,7 +42,7 @@ IMPEL_DEVICE int rank_span(const Args &a, u64 first, int left, Put put)
             IMPEL_UNROLL
             for (int k = 0; k < VECTOR; k++)
                 if (keeps[half][k])
-                    put(rank++, input(a, first + offset_in_span(pair + half) + k, cells[pair + half][k]));
+                    put(rank++, input(a, first + offset_in_span(pair + half) + k, span.cells[pair + half][k]));
             total += int(all >> 16 * half & 0xffff);
         }
     }

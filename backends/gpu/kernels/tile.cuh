@@ -15,9 +15,10 @@ constexpr int TILE = WARPS * WARP_SPAN;
 #define IMPEL_UNROLL_ROUNDS IMPEL_PRAGMA(unroll(FULL || ROUNDS <= 4 ? ROUNDS : 1))
 
 // The layout of Head::state. Both counters are zero between kernels.
+constexpr int LINE_WORDS = 16;
 constexpr int TICKET_WORD = 0;
-constexpr int BEST_WORD = 16;
-constexpr int FIRST_SLOT_WORD = 32;
+constexpr int BEST_WORD = LINE_WORDS;
+constexpr int FIRST_SLOT_WORD = 2 * LINE_WORDS;
 
 IMPEL_DEVICE int lane_index()
 {
@@ -78,19 +79,24 @@ IMPEL_DEVICE Cell fetch_one(const Args &a, u64 i)
     return one[0];
 }
 
+// A struct, since the compiler would merge a bare array with that of a rolled loop, and keep both in memory.
+struct Span {
+    Cell cells[ROUNDS][VECTOR];
+};
+
 // Loads this thread's part of the warp's span at `first`, of which `left` elements exist.
 template <bool FULL>
-IMPEL_DEVICE void fetch_span(const Args &a, u64 first, int left, Cell (&cells)[ROUNDS][VECTOR])
+IMPEL_DEVICE void fetch_span(const Args &a, u64 first, int left, Span &span)
 {
     IMPEL_UNROLL_ROUNDS
     for (int r = 0; r < ROUNDS; r++) {
         const int at = offset_in_span(r);
         if (FULL || at + VECTOR <= left) {
-            fetch(a, first + at, cells[r]);
+            fetch(a, first + at, span.cells[r]);
         } else {
             IMPEL_UNROLL
             for (int k = 0; k < VECTOR; k++)
-                cells[r][k] = k < VECTOR - 1 && at + k < left ? fetch_one(a, first + at + k) : Cell();
+                span.cells[r][k] = k < VECTOR - 1 && at + k < left ? fetch_one(a, first + at + k) : Cell();
         }
     }
 }
