@@ -1,7 +1,7 @@
 /* The emulator catches what it claims to. Each kernel here is written by hand, and is right but for one fault. */
 #include "emulated.h"
+#include "forked.h"
 
-#include <check.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -173,7 +173,6 @@ END_TEST
 int main(void)
 {
     TCase *tests = tcase_create("emulator");
-    tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, shuffles_and_ballots_span_the_warp, 0, 2);
     tcase_add_loop_test(tests, a_missing_barrier_changes_the_result, 0, 2);
     tcase_add_loop_test(tests, blocks_really_wait_for_each_other, 0, 2);
@@ -183,11 +182,5 @@ int main(void)
     tcase_add_test(tests, work_runs_only_when_something_waits_for_it);
     tcase_add_test_raise_signal(tests, reading_past_the_end_faults, SIGSEGV);
     tcase_add_test_raise_signal(tests, the_host_cannot_touch_device_memory, SIGSEGV);
-    Suite *suite = suite_create("emulated driver");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed != 0;
+    return run_forked("emulated driver", tests);
 }
