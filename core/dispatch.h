@@ -53,7 +53,7 @@ impel_status run_call(const policy *p, const impel_call *call);
 /* queue.c */
 
 /* Queues a call, or reports on its event why `status`, that of resolving the policy, or the call itself failed. */
-impel_status queue_call(const policy *p, impel_status status, const impel_call *call);
+impel_status queue_call(const policy *given, impel_status status, const impel_call *call);
 
 /* Runs the call that a host event holds. */
 impel_status run_queued_call(impel_event *e);

@@ -156,7 +156,7 @@ const impel_expr *plan_relation(plan *p, const impel_fn *fn, const char *argumen
 const impel_expr *plan_action(plan *p, const impel_fn *fn, const char *argument, const impel_row *in);
 
 /* A value as a constant. */
-const impel_expr *plan_value(plan *p, const impel_value *v, const char *argument);
+const impel_expr *plan_value(plan *p, const impel_value *given, const char *argument);
 
 /* A constant as one for each column of `like`: a number is repeated, a struct is taken apart. */
 void plan_spread(plan *p, const impel_expr *constant, const impel_row *like, impel_row *row);

@@ -32,7 +32,7 @@ static range *start_leaf(impel_range *result, size_t n)
     return r;
 }
 
-static void make_span(range *r, impel_type type, uintptr_t data, bool writable, place *owner)
+static void make_span(range *r, impel_type type, void *data, bool writable, place *owner)
 {
     const size_t n = r->length;
     const char *problem = type_problem(type);
@@ -40,7 +40,7 @@ static void make_span(range *r, impel_type type, uintptr_t data, bool writable, 
         carry_error(&r->error, IMPEL_E_TYPE, "impel_span: %s", problem);
     else if (!data && n)
         carry_error(&r->error, IMPEL_E_ARGUMENT, "impel_span: the pointer is null, with a length of %zu", n);
-    else if (data & (type.alignment - 1U))
+    else if ((uintptr_t)data & (type.alignment - 1U))
         carry_error(&r->error, IMPEL_E_ARGUMENT, "impel_span: the pointer is not aligned for %s", name_of(type).text);
     else if (n >> 32 && n > (size_t)PTRDIFF_MAX / type.size)
         carry_error(&r->error, IMPEL_E_RANGE, "impel_span: %zu elements of %u bytes exceed any memory", n, type.size);
@@ -50,14 +50,14 @@ static void make_span(range *r, impel_type type, uintptr_t data, bool writable, 
                                                   .own_size = sizeof(memory_node),
                                                   .size = sizeof(memory_node),
                                                   .type = type},
-                                                 (void *)data,
+                                                 data,
                                                  owner};
 }
 
-impel_range impel_span_typed(impel_type type, const void *data, size_t n, bool writable)
+impel_range impel_span_typed(impel_type type, void *data, size_t n, bool writable)
 {
     impel_range result;
-    make_span(start_leaf(&result, n), type, (uintptr_t)data, writable, NULL);
+    make_span(start_leaf(&result, n), type, data, writable, NULL);
     return result;
 }
 
@@ -66,15 +66,15 @@ impel_range range_owned(impel_type type, void *data, size_t n, place *owner, tag
     impel_range result;
     range *r = start_leaf(&result, n);
     r->tagged = tagged;
-    make_span(r, type, (uintptr_t)data, true, owner);
+    make_span(r, type, data, true, owner);
     return result;
 }
 
-impel_range impel_span_on_typed(impel_policy p, impel_type type, const void *data, size_t n, bool writable)
+impel_range impel_span_on_typed(impel_policy p, impel_type type, void *data, size_t n, bool writable)
 {
     const policy *given = policy_of(&p);
     impel_range result;
-    make_span(start_leaf(&result, n), type, (uintptr_t)data, writable, given->error.status ? NULL : given->where);
+    make_span(start_leaf(&result, n), type, data, writable, given->error.status ? NULL : given->where);
     return impel_retag(result, p);
 }
 

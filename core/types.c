@@ -8,9 +8,11 @@ _Static_assert(sizeof(held_value) <= sizeof(impel_value), "a value fits its publ
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double holds every number of every type");
 _Static_assert(sizeof(size_t) == 8 && sizeof(void *) == 8, "lengths and pointers are 64-bit");
 
+// clang-format off
 #define INTEGERS(X) \
-    X(I8, int8_t)   \
-    X(U8, uint8_t) X(I16, int16_t) X(U16, uint16_t) X(I32, int32_t) X(U32, uint32_t) X(I64, int64_t) X(U64, uint64_t)
+    X(I8, int8_t) X(U8, uint8_t) X(I16, int16_t) X(U16, uint16_t) \
+    X(I32, int32_t) X(U32, uint32_t) X(I64, int64_t) X(U64, uint64_t)
+// clang-format on
 #define NUMBERS(X) X(BOOL, bool) INTEGERS(X) X(F32, float) X(F64, double)
 
 impel_type impel_type_make(impel_kind kind, size_t size, size_t alignment)

@@ -296,8 +296,10 @@ int main(int argc, char **argv)
 {
     const options o = parse_options(argc, argv);
     uint32_t *memory = calloc(o.n, 5 * sizeof *memory);
-    if (!memory)
-        check(impel_fail(IMPEL_E_MEMORY, "out of memory for %zu elements; try a smaller --size", o.n));
+    if (!memory) {
+        fprintf(stderr, "compare_backends: out of memory for %zu elements; try a smaller --size\n", o.n);
+        return 1;
+    }
     const arrays a = {o.n, memory, memory + o.n, memory + 2 * o.n, memory + 3 * o.n};
     uint32_t *seen = memory + 4 * o.n;
     fill_inputs(&a);

@@ -29,6 +29,7 @@ static inline double seconds_now(void)
 /* A length written as 1000000, 1e6 or 2^20, up to 2^31. Exits if it is anything else. */
 static inline size_t parse_size(const char *text)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt sets optarg anew for each option
     const bool power = !strncmp(text, "2^", 2);
     const char *digits = power ? text + 2 : text;
     char *end;

@@ -274,7 +274,7 @@ TEST_ONCE(a_system_outranks_its_ancestors_and_conflicts_with_strangers)
     journal other = {""};
     impel_policy left;
     char name[32];
-    snprintf(name, sizeof name, "left-%s", strtok(strcpy(ARRAY(char, 64), backend_name()), ":"));
+    snprintf(name, sizeof name, "left-%.*s", (int)strcspn(backend_name(), ":"), backend_name());
     expect_ok(impel_register_system(name, p, &(impel_vtable){IMPEL_VTABLE_INIT, .around = note_call}, &j, &left));
     const impel_policy descendant = system_over(left, (impel_vtable){.around = note_call}, &other);
     const impel_policy stranger = system_over(p, (impel_vtable){0}, NULL);

@@ -179,6 +179,7 @@ TEST(values_and_operators_are_checked)
 
 TEST(a_constructor_hands_its_error_to_the_algorithm)
 {
+    double spare[4] = {0};
     arguments *a = usual_arguments();
     const int x[4] = {0};
     const struct {
@@ -201,9 +202,9 @@ TEST(a_constructor_hands_its_error_to_the_algorithm)
         {impel_borrow(NULL), IMPEL_E_ARGUMENT, "impel_borrow"},
         {impel_retag(a->in, impel_backend("nowhere")), IMPEL_E_ARGUMENT, "nowhere"},
         {impel_span(x, SIZE_MAX / 2), IMPEL_E_RANGE, "exceed any memory"},
-        {impel_span_typed(impel_type_of(int), (const char *)x + 1, 2, false), IMPEL_E_ARGUMENT, "not aligned"},
-        {impel_span_typed(impel_type_make(IMPEL_OPAQUE, 1028, 4), x, 0, false), IMPEL_E_TYPE, "at most 1024 bytes"},
-        {impel_span_typed(impel_type_make(IMPEL_F64, 4, 4), x, 4, false), IMPEL_E_TYPE, "not that of its kind"},
+        {impel_span_typed(impel_type_of(int), (char *)spare + 1, 2, false), IMPEL_E_ARGUMENT, "not aligned"},
+        {impel_span_typed(impel_type_make(IMPEL_OPAQUE, 1028, 4), spare, 0, false), IMPEL_E_TYPE, "at most 1024 bytes"},
+        {impel_span_typed(impel_type_make(IMPEL_F64, 4, 4), spare, 4, false), IMPEL_E_TYPE, "not that of its kind"},
     };
     for (size_t k = 0; k < LENGTH(cases); k++) {
         expect_error(impel_copy(p, impel_reversed(cases[k].range), a->out), cases[k].status, cases[k].cause);

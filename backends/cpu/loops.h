@@ -40,11 +40,13 @@ extern scan_table plain_scans; /* a scan gains nothing from AVX2 */
 #endif
 
 /* X(kind, T, W, class), with W as in operations.h. */
-#define INTEGER_TYPES(X)                                                                                          \
-    X(I8, int8_t, uint32_t, INTEGER)                                                                              \
-    X(U8, uint8_t, uint32_t, INTEGER) X(I16, int16_t, uint32_t, INTEGER) X(U16, uint16_t, uint32_t, INTEGER)      \
-        X(I32, int32_t, uint32_t, INTEGER) X(U32, uint32_t, uint32_t, INTEGER) X(I64, int64_t, uint64_t, INTEGER) \
-            X(U64, uint64_t, uint64_t, INTEGER)
+// clang-format off
+#define INTEGER_TYPES(X) \
+    X(I8, int8_t, uint32_t, INTEGER) X(U8, uint8_t, uint32_t, INTEGER) \
+    X(I16, int16_t, uint32_t, INTEGER) X(U16, uint16_t, uint32_t, INTEGER) \
+    X(I32, int32_t, uint32_t, INTEGER) X(U32, uint32_t, uint32_t, INTEGER) \
+    X(I64, int64_t, uint64_t, INTEGER) X(U64, uint64_t, uint64_t, INTEGER)
+// clang-format on
 #define FLOATING_TYPES(X) X(F32, float, void, FLOATING) X(F64, double, void, FLOATING)
 
 #endif

@@ -18,12 +18,12 @@ typedef struct impel_range {
 
 /* Memory */
 
-/* `n` elements at `data`: host memory, or under a GPU policy also that device's. */
-IMPEL_API impel_range impel_span_typed(impel_type type, const void *data, size_t n, bool writable) IMPEL_UNREAD_(2);
+/* `n` elements at `data`: host memory, or under a GPU policy also that device's. Nothing is written unless `writable`.
+ */
+IMPEL_API impel_range impel_span_typed(impel_type type, void *data, size_t n, bool writable);
 
 /* `n` elements in memory that p's system owns, tagged with p. */
-IMPEL_API impel_range impel_span_on_typed(impel_policy p, impel_type type, const void *data, size_t n, bool writable)
-    IMPEL_UNREAD_(3);
+IMPEL_API impel_range impel_span_on_typed(impel_policy p, impel_type type, void *data, size_t n, bool writable);
 
 /* The same from a typed pointer. A pointer to const gives a read-only range. */
 #define impel_span(pointer, n) \

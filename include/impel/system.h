@@ -7,12 +7,16 @@
 IMPEL_BEGIN_
 
 /* X(name) for each algorithm, in the order of the slots. New ones are only ever appended. */
-#define IMPEL_ALGORITHMS(X)                                                                                            \
-    X(copy)                                                                                                            \
-    X(fill) X(sequence) X(for_each) X(transform) X(transform_if) X(transform_if_stencil) X(reduce) X(transform_reduce) \
-        X(count) X(count_if) X(find) X(find_if) X(find_if_not) X(inclusive_scan) X(exclusive_scan)                     \
-            X(inclusive_scan_by_key) X(exclusive_scan_by_key) X(scatter) X(scatter_if) X(gather) X(gather_if)          \
-                X(copy_if) X(copy_if_stencil)
+// clang-format off
+#define IMPEL_ALGORITHMS(X) \
+    X(copy) X(fill) X(sequence) \
+    X(for_each) X(transform) X(transform_if) X(transform_if_stencil) \
+    X(reduce) X(transform_reduce) X(count) X(count_if) \
+    X(find) X(find_if) X(find_if_not) \
+    X(inclusive_scan) X(exclusive_scan) X(inclusive_scan_by_key) X(exclusive_scan_by_key) \
+    X(scatter) X(scatter_if) X(gather) X(gather_if) \
+    X(copy_if) X(copy_if_stencil)
+// clang-format on
 
 /* A call in progress, as an `around` slot sees it. */
 typedef struct impel_call impel_call;

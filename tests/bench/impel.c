@@ -30,7 +30,7 @@ static impel_status call(const problem *p, answer *a)
 {
     const impel_policy policy = *p->policy;
     const impel_type type = element_type(p->type);
-    const impel_range in = impel_span_on_typed(policy, type, p->in, p->n, false);
+    const impel_range in = impel_span_on_typed(policy, type, (void *)(uintptr_t)p->in, p->n, false);
     switch (p->what) {
     case TASK_COPY:
         return impel_copy(policy, in, output(p));

@@ -51,6 +51,7 @@ static _Noreturn void refuse(const char *complaint, const char *text)
 static int parse_integer(const char *text, const char *option, int least, int most)
 {
     char *end;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt sets optarg anew for each option
     const long value = strtol(text, &end, 10);
     if (end == text || *end || value < least || value > most) {
         fprintf(stderr, "bench: %s takes whole numbers from %d to %d, not '%s'\n", option, least, most, text);

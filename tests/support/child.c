@@ -42,7 +42,8 @@ static bool is_set_in(char *const *settings, size_t count, const char *setting)
 
 static char *writable(const char *text)
 {
-    return strcpy(temporary(strlen(text) + 1), text);
+    const size_t size = strlen(text) + 1;
+    return memcpy(temporary(size), text, size);
 }
 
 child child_start(const scenario *s, ...)

@@ -18,14 +18,15 @@
     }
 #define ENTRY(from, From, to, T, convert) [IMPEL_##from][IMPEL_##to] = cast_##from##_##to,
 
-#define TARGETS(X, from, From, CLASS)                                                              \
-    X(from, From, BOOL, uint8_t, TO_BOOL)                                                          \
-    X(from, From, I8, int8_t, FROM_##CLASS)                                                        \
-    X(from, From, U8, uint8_t, FROM_##CLASS) X(from, From, I16, int16_t, FROM_##CLASS)             \
-        X(from, From, U16, uint16_t, FROM_##CLASS) X(from, From, I32, int32_t, FROM_##CLASS)       \
-            X(from, From, U32, uint32_t, FROM_##CLASS) X(from, From, I64, int64_t, FROM_##CLASS)   \
-                X(from, From, U64, uint64_t, FROM_##CLASS) X(from, From, F32, float, FROM_INTEGER) \
-                    X(from, From, F64, double, FROM_INTEGER)
+// clang-format off
+#define TARGETS(X, from, From, CLASS) \
+    X(from, From, BOOL, uint8_t, TO_BOOL) \
+    X(from, From, I8, int8_t, FROM_##CLASS) X(from, From, U8, uint8_t, FROM_##CLASS) \
+    X(from, From, I16, int16_t, FROM_##CLASS) X(from, From, U16, uint16_t, FROM_##CLASS) \
+    X(from, From, I32, int32_t, FROM_##CLASS) X(from, From, U32, uint32_t, FROM_##CLASS) \
+    X(from, From, I64, int64_t, FROM_##CLASS) X(from, From, U64, uint64_t, FROM_##CLASS) \
+    X(from, From, F32, float, FROM_INTEGER) X(from, From, F64, double, FROM_INTEGER)
+// clang-format on
 
 #define CASTS(kind, T, W, CLASS) TARGETS(CAST, kind, T, CLASS)
 INTEGER_TYPES(CASTS)

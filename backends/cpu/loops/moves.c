@@ -15,16 +15,17 @@ enum { PREFETCH_DISTANCE = 32 };
         const size_t w = constant; \
         __VA_ARGS__                \
     } break;
-#define BY_WIDTH(...)                                                                                                \
-    switch (width) {                                                                                                 \
-        WITH_WIDTH(1, __VA_ARGS__)                                                                                   \
-        WITH_WIDTH(2, __VA_ARGS__) WITH_WIDTH(4, __VA_ARGS__) WITH_WIDTH(8, __VA_ARGS__) WITH_WIDTH(12, __VA_ARGS__) \
-            WITH_WIDTH(16, __VA_ARGS__) default:                                                                     \
-        {                                                                                                            \
-            const size_t w = width;                                                                                  \
-            __VA_ARGS__                                                                                              \
-        }                                                                                                            \
+// clang-format off
+#define BY_WIDTH(...) \
+    switch (width) { \
+    WITH_WIDTH(1, __VA_ARGS__) WITH_WIDTH(2, __VA_ARGS__) WITH_WIDTH(4, __VA_ARGS__) \
+    WITH_WIDTH(8, __VA_ARGS__) WITH_WIDTH(12, __VA_ARGS__) WITH_WIDTH(16, __VA_ARGS__) \
+    default: { \
+        const size_t w = width; \
+        __VA_ARGS__ \
+    } \
     }
+// clang-format on
 
 static void broadcast(size_t n, size_t width, char *restrict to, const char *restrict from)
 {

@@ -9,13 +9,8 @@
 #define IMPEL_API __attribute__((visibility("default")))
 #define IMPEL_PRINTF_(text, first) __attribute__((format(printf, text, first)))
 
-/* These keep compilers from taking a span of an output for a read of uninitialised memory. */
-#define IMPEL_ADDRESS_(pointer) ((const void *)(uintptr_t)(pointer))
-#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__CUDACC__)
-#define IMPEL_UNREAD_(parameter) __attribute__((access(none, parameter)))
-#else
-#define IMPEL_UNREAD_(parameter)
-#endif
+/* A span takes a pointer that is not const, or compilers would take an output for a read of uninitialised memory. */
+#define IMPEL_ADDRESS_(pointer) ((void *)(uintptr_t)(pointer))
 
 #ifdef __cplusplus
 #define IMPEL_BEGIN_ extern "C" {
