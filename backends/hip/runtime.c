@@ -174,7 +174,7 @@ static impel_status load(const void *image, size_t size, void **kernel)
     }
     if (status)
         free(kept);
-    *kernel = function;
+    *kernel = function; // NOLINT(clang-analyzer-unix.Malloc): the copy lasts as long as the module, which is for good
     return status;
 }
 

@@ -15,6 +15,6 @@ typedef struct grid_launch {
 } grid_launch;
 
 /* The caller holds the emulator's lock. */
-impel_status grid_run(const grid_launch *launch);
+impel_status grid_run(const grid_launch *asked);
 
 #endif

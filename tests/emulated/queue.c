@@ -85,7 +85,7 @@ static bool must_precede(const entry *earlier, const entry *later)
 static void run_through(entry *target)
 {
     entry **link = &oldest;
-    while (*link != target) {
+    while (*link && *link != target) {
         if (must_precede(*link, target)) {
             run_through(*link);
             link = &oldest;

@@ -1,0 +1,12 @@
+#ifndef KERNELS_CASES_H
+#define KERNELS_CASES_H
+
+#include <impel/impel.h>
+
+void compile_cases(impel_policy p);
+
+/* `status` is that of a call which must have compiled a new kernel, or must have been refused for a fault at `line`. */
+void expect_kernel(const char *call, impel_status status);
+void expect_rejection(const char *call, impel_status status, const char *file, int line);
+
+#endif
