@@ -48,7 +48,12 @@ static impel_status ask_allocator(block *b)
     if (!b->given)
         return impel_fail(IMPEL_E_MEMORY, "out of memory: the policy's allocator refused %zu bytes", b->size);
     b->data = (char *)b->given + (-(uintptr_t)b->given & (IMPEL_MAX_ALIGNMENT - 1));
-    return IMPEL_OK;
+    bool on_host = true;
+    if (!b->where->devices || b->where->devices->reaches(b->where->device, b->data, &on_host))
+        return IMPEL_OK;
+    /* A kernel that touched it would fault the device, and the application's own work with it. */
+    b->allocator.release(b->allocator.context, b->given, b->size, b->stream);
+    return impel_fail(IMPEL_E_ARGUMENT, "policy: its allocator returned memory that the device cannot use");
 }
 
 static impel_status ask_place(block *b)

@@ -118,6 +118,11 @@ test_installed_copy() {
             same "the README's program, $compiler, $backend" "$(fenced text | sed "s/^[a-z]*:/$backend:/")" \
                 "$("$scratch/app" "$backend")"
         done
+        # The function macros change the compiler's optimisation settings, which must work from any level.
+        for level in -O0 -Os; do
+            $compiler $level -D_GNU_SOURCE -Wall -Werror examples/text_stats.c $flags -o "$scratch/app"
+            same "text_stats, $compiler $level" "1 2 8 7" "$(echo one two | "$scratch/app" --backend serial -)"
+        done
     done
 }
 

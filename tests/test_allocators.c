@@ -155,3 +155,18 @@ TEST_ONCE(a_warm_call_allocates_and_compiles_nothing)
     expect_equal(occurrences(warm, "impel: allocate "), 0);
     expect_equal(occurrences(warm, "impel: compile ") + occurrences(warm, "impel: load "), 0);
 }
+
+TEST_GPU(an_allocator_of_host_memory_is_refused_before_a_kernel_touches_it)
+{
+    enum { SIZE = 1 << 20, COUNT = 100000 };
+    arena *a = arena_new(0, MAX_BLOCKS);
+    a->start = a->next = temporary(SIZE);
+    a->end = a->start + SIZE;
+    const impel_range out = blank(int, COUNT);
+    const impel_range ones = impel_constant(impel_val(1), COUNT);
+    expect_error(impel_inclusive_scan(with_arena(p, a), ones, out, impel_plus), IMPEL_E_ARGUMENT,
+                 "the device cannot use");
+    expect_all_returned(a);
+    expect_ok(impel_inclusive_scan(p, ones, out, impel_plus));
+    expect_equal(((int *)contents(out))[COUNT - 1], COUNT);
+}

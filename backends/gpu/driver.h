@@ -12,7 +12,8 @@ typedef struct gpu_facts {
     int multiprocessors;
 } gpu_facts;
 
-/* The dialect comes first in every kernel, after `#define IMPEL_WARP 32` or 64. The compiler or the dialect must make
+/* The dialect comes first in every kernel, after `#define IMPEL_WARP 32` or 64, and `#define IMPEL_BULKY 1` if elements
+ * are so large that inlining may be given up, else 0. The compiler or the dialect must make
  * the C math functions, memcpy, memset, atomicAdd and atomicCAS known at global scope. The dialect defines:
  *
  *   IMPEL_DEVICE                  the qualifiers of a function that is always inlined; valid on a member, so not static

@@ -1,6 +1,7 @@
-/* What is translated: compound literals, C's own keywords, names that C++ reserves, NULL, the host compiler's built-ins
- * and the atomics. What is not gets the compiler's message: designators out of order or for arrays, _Generic, variable
- * length arrays, implicit conversions from void pointers and to enums, and the address of a compound literal. */
+/* What is translated: compound literals, statement expressions, C's own keywords, names that C++ reserves, NULL, the
+ * host compiler's built-ins and the atomics. What is not gets the compiler's message: designators out of order or for
+ * arrays, _Generic, variable length arrays, implicit conversions from void pointers and to enums, and the address of a
+ * compound literal. */
 #include "rewrite.h"
 
 #include <ctype.h>
@@ -176,6 +177,35 @@ static const char *write_literal_type(rewriter *r, token before, token open, con
     return close.end;
 }
 
+/* NVRTC has no statement expressions, so `({ ...; last; })` becomes a lambda that is called at once. One that holds a
+ * `return` would then mean something else, and is left to the compiler. */
+static const char *write_statement_expression(rewriter *r, token open, const char *limit)
+{
+    const token brace = next_token(open.end, limit);
+    if (!is(brace, "{") || r->nesting == MAX_NESTING)
+        return NULL;
+    token last = next_token(brace.end, limit), before = brace, t = last;
+    for (int depth = 0; t.start < t.end && (depth > 0 || !is(t, "}")); before = t, t = next_token(t.end, limit)) {
+        if (is(t, "return"))
+            return NULL;
+        if (depth == 0 && (is(before, ";") || (is(before, "}") && (is_name(t) || is(t, "(")))))
+            last = t;
+        depth += is(t, "(") + is(t, "{") - is(t, ")") - is(t, "}");
+    }
+    if (!is(before, ";") || !is(t, "}"))
+        return NULL;
+    r->nesting++;
+    r->braces++;
+    text_add(r->out, "([&] {");
+    write_range(r, brace.end, last.start);
+    text_add(r->out, is_among(last, " if else for while do switch ") ? " " : " return ");
+    write_range(r, last.start, t.start);
+    text_add(r->out, "}()");
+    r->braces--;
+    r->nesting--;
+    return t.end;
+}
+
 static void write_range(rewriter *r, const char *at, const char *limit)
 {
     token before = {at, at};
@@ -184,7 +214,7 @@ static void write_range(rewriter *r, const char *at, const char *limit)
         at = NULL;
         if (is(t, "_Generic"))
             at = write_atomic(r, t, limit);
-        else if (is(t, "(") && !(at = write_null(r, t, limit)))
+        else if (is(t, "(") && !(at = write_null(r, t, limit)) && !(at = write_statement_expression(r, t, limit)))
             at = write_literal_type(r, before, t, limit);
         if (at)
             continue;

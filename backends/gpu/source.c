@@ -58,10 +58,19 @@ static void write_function(text *out, const impel_definition *f, int number)
     text_add(out, " }\nIMPEL_USER_END\n}\n");
 }
 
+static bool is_bulky(const shape *s)
+{
+    enum { BULKY_BYTES = 128 };
+    bool bulky = row_size(s->task->in) >= BULKY_BYTES;
+    for (size_t i = 0; i < s->node_count; i++)
+        bulky |= s->nodes[i].e->type.size >= BULKY_BYTES;
+    return bulky;
+}
+
 void write_source(text *out, const shape *s, const char *dialect, int warp)
 {
     const kernel_kind kind = s->task->kind;
-    text_print(out, "#define IMPEL_WARP %d", warp);
+    text_print(out, "#define IMPEL_WARP %d\n#define IMPEL_BULKY %d", warp, is_bulky(s));
     write_part(out, "dialect", dialect);
     write_part(out, "library.cuh", library_text);
     bool has_atomics = false;

@@ -37,7 +37,7 @@ static void arena_release(void *context, void *memory, size_t size, void *stream
 arena *arena_new(size_t skew, int limit)
 {
     arena *a = ARRAY(arena, 1);
-    char *memory = impel_range_data(blank(char, ARENA_SIZE));
+    char *memory = backend_memory(ARENA_SIZE);
     *a = (arena){.start = memory, .next = memory, .end = memory + ARENA_SIZE, .skew = skew, .limit = limit};
     return a;
 }

@@ -53,6 +53,15 @@ impel_range buffer(impel_type type, const void *data, size_t n, bool fixed)
     return impel_span_on_typed(owner, type, (char *)impel_vector_data(h->vector) + GUARD, n, true);
 }
 
+void *backend_memory(size_t size)
+{
+    const bool placement = use_vectors;
+    use_vectors = true;
+    void *memory = impel_range_data(buffer(impel_type_of(char), NULL, size, false));
+    use_vectors = placement;
+    return memory;
+}
+
 void *contents(impel_range r)
 {
     const impel_type type = impel_range_type(r);

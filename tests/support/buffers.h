@@ -28,6 +28,9 @@ impel_range buffer(impel_type type, const void *data, size_t n, bool fixed);
 #define input_of(T, ...) buffer(impel_type_of(T), (const T[]){__VA_ARGS__}, LENGTH(((const T[]){__VA_ARGS__})), true)
 #define in_out_of(T, ...) buffer(impel_type_of(T), (const T[]){__VA_ARGS__}, LENGTH(((const T[]){__VA_ARGS__})), false)
 
+/* Guarded memory that the backend can reach, wherever the test's buffers are. */
+void *backend_memory(size_t size);
+
 /* A host copy of a range of contiguous memory. */
 void *contents(impel_range r);
 

@@ -43,6 +43,12 @@ int sample_period(void)
     return sample && atoi(sample) > 0 ? atoi(sample) : 1;
 }
 
+static int sample_offset(void)
+{
+    const char *sample = getenv("IMPEL_TEST_SAMPLE");
+    return sample && strchr(sample, ':') ? abs(atoi(strchr(sample, ':') + 1)) : 0;
+}
+
 void suite_run(const test_entry *entry, void (*body)(impel_policy p, int which), int which)
 {
     const impel_policy p = impel_backend(current_backend);
@@ -109,7 +115,7 @@ static void add_placement(Suite *suite, const char *name, void (*choose)(void), 
     for (const test_entry *t = tests; t; t = t->next, turn++) {
         if ((t->flags & flags) != flags || (only && !strstr(t->check.name, only)))
             continue;
-        for (int which = turn % period % t->cases; which < t->cases; which += period)
+        for (int which = (turn + sample_offset()) % period % t->cases; which < t->cases; which += period)
             tcase_add_loop_test(group, &t->check, which, which + 1);
     }
     suite_add_tcase(suite, group);

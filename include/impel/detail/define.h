@@ -23,7 +23,7 @@
 #else
 #define IMPEL_EXACT_BEGIN_      \
     _Pragma("GCC push_options") \
-    _Pragma("GCC optimize(\"O3\", \"fp-contract=off\")")
+    _Pragma("GCC optimize(\"fp-contract=off\")")
 #define IMPEL_EXACT_END_ _Pragma("GCC pop_options")
 #endif
 #endif
