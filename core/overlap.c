@@ -83,12 +83,13 @@ overlap plan_overlap(plan *p, overlap allowed)
             continue;
         for (const term *other = p->terms; other < end; other++) {
             const overlap found = other != out && other->use.count ? overlap_of(out, other) : OVERLAP_NONE;
-            const bool two_outputs = found && other->use.writes && other->expr.kind == IMPEL_EXPR_MEMORY;
-            if (found > allowed || two_outputs) {
+            /* That includes an output's own indices, which must not change between their check and their use. */
+            const bool itself = found && other->use.argument == out->use.argument;
+            const bool never = itself || (found && other->use.writes && other->expr.kind == IMPEL_EXPR_MEMORY);
+            if (found > allowed || never) {
                 p->argument = out->use.argument;
-                plan_fail(p, IMPEL_E_ARGUMENT, "it overlaps %s%s",
-                          other->use.argument == out->use.argument ? "itself" : other->use.argument,
-                          allowed == OVERLAP_EXACT && !two_outputs ? " without being exactly the same range" : "");
+                plan_fail(p, IMPEL_E_ARGUMENT, "it overlaps %s%s", itself ? "itself" : other->use.argument,
+                          allowed == OVERLAP_EXACT && !never ? " without being exactly the same range" : "");
             }
             worst = found > worst ? found : worst;
         }

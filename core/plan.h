@@ -203,7 +203,8 @@ typedef enum overlap {
     OVERLAP_SKEWED, /* an output and an input share memory in another way */
 } overlap;
 
-/* The worst overlap among the plan's memory. One worse than `allowed` is an error, as is any between two outputs. */
+/* The worst overlap among the plan's memory. One worse than `allowed` is an error, as is any within or between outputs.
+ */
 overlap plan_overlap(plan *p, overlap allowed);
 
 /* The lowest address that a term touches, and the number of bytes from there to past the highest. */

@@ -119,6 +119,18 @@ TEST(an_overlap_is_refused_unless_the_algorithm_allows_it)
     expect_blank(out);
 }
 
+TEST(an_output_must_not_overwrite_its_own_indices)
+{
+    const impel_range indices = input_of(size_t, 1, 0, 3, 2);
+    const impel_range large = input_of(size_t, 1000, 2000, 3000, 4000);
+    expect_error(impel_copy(p, large, impel_permuted(indices, indices)), IMPEL_E_ARGUMENT, "out: it overlaps itself");
+    const impel_range other = blank(size_t, 4);
+    const impel_range both = impel_zip(indices, impel_permuted(other, indices));
+    expect_error(impel_transform(p, impel_zip(large, large), both, impel_identity), IMPEL_E_ARGUMENT,
+                 "out: it overlaps itself");
+    expect_blank(other);
+}
+
 TEST(functions_must_fit_their_elements)
 {
     arguments *a = usual_arguments();

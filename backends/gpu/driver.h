@@ -81,7 +81,7 @@ typedef struct gpu_runtime {
     /* The entry's one parameter is a struct of `size` bytes, copied before this returns. */
     impel_status (*launch)(void *kernel, void *stream, unsigned blocks, unsigned threads, void *argument, size_t size);
 
-    /* Graph capture. A runtime without it leaves all four NULL. */
+    /* Graph capture. A runtime that cannot take part leaves the last three NULL, and captured calls are refused. */
     bool (*capturing)(void *stream);
     /* Swaps this thread's capture mode with *mode, where 0 stands for the relaxed one. */
     void (*exchange_capture_mode)(int *mode);

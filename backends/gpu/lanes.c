@@ -74,6 +74,8 @@ impel_status lane_lease(impel_job *job)
 {
     pool *p = &pools[job->device];
     job->recording = job->stream && runtime->capturing && runtime->capturing(job->stream);
+    if (job->recording && !runtime->allocate_ordered)
+        return impel_fail(IMPEL_E_UNSUPPORTED, "the stream is capturing a graph, which this backend cannot be part of");
     pthread_mutex_lock(&guard);
     const impel_status status = p->idle ? IMPEL_OK : add_slab(p);
     lane *taken = p->idle;

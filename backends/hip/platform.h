@@ -11,6 +11,11 @@
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 
+/* On NVIDIA's platform, HIP 5 declares this call only for nvcc. */
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define hipStreamIsCapturing(stream, state) hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, state))
+#endif
+
 #if HIP_VERSION_MAJOR >= 6
 #define MEMORY_TYPE(attributes) ((attributes).type)
 #else

@@ -186,6 +186,13 @@ static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned
     return CALL(hipModuleLaunchKernel, kernel, blocks, 1, 1, threads, 1, 1, 0, stream, NULL, buffer);
 }
 
+/* Only to refuse: a captured kernel would replay with stale state. */
+static bool capturing(void *stream)
+{
+    hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
+    return forget(hipStreamIsCapturing(stream, &state)) == hipSuccess && state != hipStreamCaptureStatusNone;
+}
+
 static const gpu_runtime runtime = {
     .open = open_runtime,
     .describe = describe,
@@ -207,6 +214,7 @@ static const gpu_runtime runtime = {
     .event_poll = event_poll,
     .load = load,
     .launch = launch,
+    .capturing = capturing,
 };
 
 IMPEL_API const impel_backend_table *impel_backend_hip(void);

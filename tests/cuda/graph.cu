@@ -131,10 +131,33 @@ static void a_bad_index_in_a_replay_is_reported_once()
     expect(out.read() == std::vector<int>{8, 7});
 }
 
+static void hip_refuses_a_capturing_stream()
+{
+    if (impel_policy_status(impel_hip())) {
+        printf("hip_refuses_a_capturing_stream: skipped: %s\n", impel_last_error());
+        return;
+    }
+    own_stream s;
+    device_array<int> x(std::vector<int>(8, 1));
+    impel_stream *wrapped = nullptr;
+    expect_ok(impel_stream_wrap(impel_hip(), s.native, &wrapped));
+    const impel_policy p = impel_async(impel_with_stream(impel_hip(), wrapped), nullptr);
+    const graph g(s, [&] {
+        expect_error(impel_inclusive_scan(p, x.range(), x.range(), impel_plus), IMPEL_E_UNSUPPORTED,
+                     "capturing a graph");
+        expect_ok(impel_inclusive_scan(s.policy, x.range(), x.range(), impel_plus));
+    });
+    impel_stream_free(wrapped);
+    expect_cuda(cudaGraphLaunch(g.executable, s.native));
+    expect_ok(impel_synchronize(s.policy));
+    expect(x.read().back() == 8);
+}
+
 int main()
 {
-    return run_tests("cuda_graph", {TEST(every_primitive_replays_on_changing_data),
-                                    TEST(what_cannot_be_captured_is_refused_and_the_capture_goes_on),
-                                    TEST(a_capture_may_begin_with_calls_still_queued),
-                                    TEST(a_bad_index_in_a_replay_is_reported_once)});
+    return run_tests("cuda_graph",
+                     {TEST(every_primitive_replays_on_changing_data),
+                      TEST(what_cannot_be_captured_is_refused_and_the_capture_goes_on),
+                      TEST(a_capture_may_begin_with_calls_still_queued), TEST(a_bad_index_in_a_replay_is_reported_once),
+                      TEST(hip_refuses_a_capturing_stream)});
 }
