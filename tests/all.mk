@@ -1,6 +1,6 @@
 JOBS ?= $(shell nproc)
 # Longest first, so that no core is left idle at the end.
-CHECKS := test-emulated lint test-kernels test-clang test-conformance test-examples test-cuda test-tsan
+CHECKS := test-emulated lint test-kernels test-clang test-conformance test-examples test-cuda test-tsan bench-build
 
 .PHONY: setup test test-clang
 setup: ## Install the packages that the tests need

@@ -53,10 +53,11 @@ IMPEL_FUNCTION(colour, narrowed, (int i, double d), {
 IMPEL_FUNCTION(double, mathematics, (float x, uint64_t bits), {
     if (isnan(x) || isinf(x) || !isfinite(x) || signbit(x))
         return x > 0 ? INFINITY : NAN;
-    int exponent;
+    int exponent, quotient;
     const double parts = frexp(x, &exponent) + ldexp(x, 2) + fmod(x, 3) + floor(x) + (double)lround(x);
-    return parts + sqrt(x) + pow(x, 2) + exp(x) * sinf(x) + fmax(x, exponent) + __builtin_popcountll(bits) +
-           __builtin_clzll(bits | 1);
+    const long long whole = lround(exponent) + llround(exponent) + lrint(exponent) + llrint(exponent) + ilogb(exponent);
+    return parts + (double)whole + remquo(x, 2, &quotient) + scalbln(exponent, 2) + sqrt(x) + pow(x, 2) +
+           exp(x) * sinf(x) + fmax(x, exponent) + __builtin_popcountll(bits) + __builtin_clzll(bits | 1);
 });
 
 IMPEL_FUNCTION(int, sequential, (int i, const int *table), {

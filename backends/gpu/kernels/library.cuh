@@ -197,6 +197,11 @@ namespace c {
     {                                            \
         return ::name(x, y);                     \
     }
+#define IMPEL_INTEGER_MATH(R, name) \
+    IMPEL_DEVICE R name(double x)   \
+    {                               \
+        return ::name(x);           \
+    }
 #define IMPEL_EACH_OF_SIX(X, a, b, c, d, e, f) X(a) X(b) X(c) X(d) X(e) X(f)
 // clang-format off
 IMPEL_EACH_OF_SIX(IMPEL_UNARY_MATH, sin, cos, tan, asin, acos, atan)
@@ -207,10 +212,20 @@ IMPEL_EACH_OF_SIX(IMPEL_UNARY_MATH, floor, ceil, trunc, round, rint, nearbyint)
 IMPEL_UNARY_MATH(fabs) IMPEL_UNARY_MATH(lgamma) IMPEL_UNARY_MATH(tgamma)
 IMPEL_EACH_OF_SIX(IMPEL_BINARY_MATH, pow, atan2, hypot, fmod, remainder, copysign)
 IMPEL_BINARY_MATH(fmin) IMPEL_BINARY_MATH(fmax) IMPEL_BINARY_MATH(fdim) IMPEL_BINARY_MATH(nextafter)
-    // clang-format on
-    IMPEL_DEVICE double fma(double x, double y, double z)
+IMPEL_INTEGER_MATH(long, lround) IMPEL_INTEGER_MATH(long long, llround) IMPEL_INTEGER_MATH(int, ilogb)
+IMPEL_INTEGER_MATH(long, lrint) IMPEL_INTEGER_MATH(long long, llrint);
+// clang-format on
+IMPEL_DEVICE double fma(double x, double y, double z)
 {
     return ::fma(x, y, z);
+}
+IMPEL_DEVICE double remquo(double x, double y, int *quotient)
+{
+    return ::remquo(x, y, quotient);
+}
+IMPEL_DEVICE double scalbln(double x, long exponent)
+{
+    return ::scalbln(x, exponent);
 }
 IMPEL_DEVICE double ldexp(double x, int exponent)
 {
