@@ -4,11 +4,6 @@
 
 #include <sched.h>
 
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Long runs are cut at multiples of 64 elements, which keeps them on cache lines and vectors. */
 static size_t rounded(size_t length)
 {
@@ -42,13 +37,13 @@ size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_byte
 size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes)
 {
     /* At least four blocks, so that a threshold of 0 really does use threads; at most 128 until they are full size. */
-    const size_t quarter = s->n / 4 + (s->n % 4 != 0);
+    const size_t quarter = divide_up(s->n, 4);
     return smaller(rounded(most_bytes / element_bytes), smaller(quarter, larger(rounded(s->n / 128), 4096)));
 }
 
 size_t block_count(const schedule *s)
 {
-    return (s->n - 1) / s->block_length + 1;
+    return divide_up(s->n, s->block_length);
 }
 
 size_t row_bytes(const impel_row *row)

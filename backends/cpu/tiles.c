@@ -90,7 +90,7 @@ static void pack(tiles *t, const impel_expr *e, const window *w, char *out)
     memset(out, 0, w->count * e->type.size); /* padding would otherwise leak old scratch */
     for (size_t k = 0; k < e->arg_count; k++) {
         const impel_type member = e->args[k]->type;
-        offset = (offset + member.alignment - 1) / member.alignment * member.alignment;
+        offset = align_up(offset, member.alignment);
         moves->strided(w->count, member.size, out + offset, e->type.size, evaluate(t, e->args[k], w, NULL),
                        member.size);
         offset += member.size;

@@ -2,6 +2,7 @@
 #ifndef IMPEL_CPU_TILES_H
 #define IMPEL_CPU_TILES_H
 
+#include "../sizes.h"
 #include "processor.h"
 
 /* The nodes of a task, counted once each, for sizing tiles. */
@@ -43,14 +44,9 @@ typedef struct window {
     uint64_t stamp;
 } window;
 
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static inline size_t whole_lines(size_t bytes)
 {
-    return (bytes + 63) & ~(size_t)63;
+    return align_up(bytes, 64);
 }
 
 /* The memory that one engine needs, and an engine in that memory. */

@@ -6,11 +6,6 @@
 
 enum { LINE_WORDS = 16, FIRST_SLOT_WORD = 2 * LINE_WORDS }; /* as in kernels/tile.cuh */
 
-static size_t divide_up(size_t a, size_t b)
-{
-    return (a - 1) / b + 1;
-}
-
 typedef struct grid {
     size_t blocks;
     size_t state_size; /* 0 if the kernel has no state */
@@ -27,7 +22,7 @@ static grid plan_grid(const shape *s, const gpu_facts *facts, launch_head *head)
     const size_t tiles = head->tiles;
     const size_t resident = (size_t)facts->multiprocessors * (size_t)s->tile.waves;
     const size_t most = INT32_MAX / (size_t)s->tile.threads; /* HIP needs fewer than 2^32 threads */
-    const size_t one_each = tiles < most ? tiles : most;
+    const size_t one_each = smaller(tiles, most);
     const size_t look_back_slots = tiles + 2 * (tiles / (size_t)facts->warp);
     switch (task->kind) {
     case KERNEL_REDUCE: {
@@ -36,7 +31,7 @@ static grid plan_grid(const shape *s, const gpu_facts *facts, launch_head *head)
         return (grid){blocks, blocks > 1 ? state_size(blocks, row_size(task->in)) : 0};
     }
     case KERNEL_FIND:
-        return (grid){tiles < resident ? tiles : resident, state_size(0, 1)};
+        return (grid){smaller(tiles, resident), state_size(0, 1)};
     case KERNEL_SCAN:
         return (grid){one_each, tiles > 1 ? state_size(look_back_slots, row_size(task->in)) : 0};
     case KERNEL_SELECT:

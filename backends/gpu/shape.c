@@ -13,7 +13,7 @@ static void add_argument(shape *s, const void *data, size_t size)
 {
     if (s->argument_size + size <= MAX_ARGUMENT_BYTES)
         memcpy(s->argument.bytes + s->argument_size, data, size);
-    s->argument_size += (size + 7) & ~(size_t)7;
+    s->argument_size += align_up(size, 8);
 }
 
 /* glue.c declares these in the same order. */
@@ -59,7 +59,7 @@ static void visit(shape *s, const impel_expr *e, role use)
     if (e->kind == IMPEL_EXPR_MEMORY && use != LOOSE) {
         node->streamed = use == STREAMED;
         node->aligned = impel_expr_contiguous(e) && (uintptr_t)e->data % 16 == 0;
-        s->widest = e->type.size > s->widest ? e->type.size : s->widest;
+        s->widest = larger(e->type.size, s->widest);
         s->loaded_bytes += node->streamed ? e->type.size : 0;
         s->scattered |= !node->aligned;
     }
@@ -125,8 +125,8 @@ size_t row_size(const impel_row *row)
     size_t strictest = 1;
     for (size_t c = 0; row && c < row->count; c++) {
         const impel_type type = row->column[c]->type;
-        size = (size + type.alignment - 1) / type.alignment * type.alignment + type.size;
-        strictest = type.alignment > strictest ? type.alignment : strictest;
+        size = align_up(size, type.alignment) + type.size;
+        strictest = larger(type.alignment, strictest);
     }
-    return (size + strictest - 1) / strictest * strictest;
+    return align_up(size, strictest);
 }

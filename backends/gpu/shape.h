@@ -2,6 +2,7 @@
 #ifndef IMPEL_GPU_SHAPE_H
 #define IMPEL_GPU_SHAPE_H
 
+#include "../sizes.h"
 #include "driver.h"
 
 typedef enum kernel_kind {

@@ -111,7 +111,7 @@ static void write_members(text *out, const impel_expr *pack, int number, const i
     unsigned offset = 0;
     for (size_t k = 0; k < pack->arg_count; k++) {
         const impel_type member = pack->args[k]->type;
-        offset = (offset + member.alignment - 1) / member.alignment * member.alignment;
+        offset = (unsigned)align_up(offset, member.alignment);
         text_print(out, "    memcpy((char *)&v%d + %u, &v%d, %u);\n", number, offset, args[k], member.size);
         offset += member.size;
     }

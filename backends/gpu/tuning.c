@@ -60,16 +60,6 @@ static void read_overrides(void)
     }
 }
 
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The most elements, as a power of two, that fit one 16-byte access. */
 static size_t vector_length(size_t widest)
 {
