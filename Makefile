@@ -7,8 +7,11 @@ PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
-CUDA_PATH ?= $(or $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc 2>/dev/null))),/usr/local/cuda)
-NVCC ?= $(wildcard $(CUDA_PATH)/bin/nvcc)
+# nvcc is asked where it lives: the one on the PATH may be a link or a script far from its toolkit.
+ifndef CUDA_PATH
+CUDA_PATH := $(or $(realpath $(shell nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. _HERE_=\(.*\)/\1\/../p')),/usr/local/cuda)
+endif
+NVCC ?= $(if $(wildcard $(CUDA_PATH)/lib64/libcudart_static.a),$(wildcard $(CUDA_PATH)/bin/nvcc))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Wformat=2 -Wundef -Wvla $(if $(WERROR),-Werror)
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
