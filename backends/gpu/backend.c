@@ -1,7 +1,7 @@
 /* The table that core sees. Each entry enters the device and leaves the thread as it found it. */
 #include "device.h"
 #include "lanes.h"
-#include "launch.h"
+#include "primitives.h"
 
 #include <stdio.h>
 
@@ -119,39 +119,39 @@ static impel_status follow(int device, void *stream, impel_job *job)
     RETURN_ON(device, lane_event(job, &event) ? IMPEL_E_DEVICE : runtime->stream_follow(stream, event));
 }
 
+static impel_status allocate_recorded(impel_job *job, size_t size, void **memory)
+{
+    RETURN_ON(job->device, runtime->allocate_ordered(job->stream, size, memory));
+}
+
+static void release_recorded(impel_job *job, void *memory)
+{
+    DO_ON(job->device, runtime->release_ordered(job->stream, memory));
+}
+
 /* Primitives */
 
-static impel_status run(impel_job *job, const gpu_task *task)
-{
-    RETURN_ON(job->device, launch_task(job, task));
-}
+#define ENTRY(name, kind)                                                             \
+    static impel_status enter_##name(impel_job *job, const impel_##kind##_task *task) \
+    {                                                                                 \
+        RETURN_ON(job->device, gpu_##name(job, task));                                \
+    }
 
-static impel_status gpu_copy(impel_job *job, const impel_copy_task *t)
-{
-    return run(job, &(gpu_task){KERNEL_COPY, t->n, .flag = t->mask, .out = &t->out});
-}
-
-static impel_status gpu_reduce(impel_job *job, const impel_reduce_task *t)
-{
-    return run(job, &(gpu_task){KERNEL_REDUCE, t->n, .in = &t->in, .op = &t->op, .init = &t->init, .out = &t->out});
-}
-
-static impel_status gpu_find(impel_job *job, const impel_find_task *t)
-{
-    return run(job, &(gpu_task){KERNEL_FIND, t->n, .flag = t->match, .count = t->index});
-}
-
-static impel_status gpu_scan(impel_job *job, const impel_scan_task *t)
-{
-    return run(job, &(gpu_task){KERNEL_SCAN, t->n, .in = &t->in, .op = &t->op, .init = &t->init, .keys = &t->keys,
-                                .differs = t->differs, .out = &t->out});
-}
-
-static impel_status gpu_select(impel_job *job, const impel_select_task *t)
-{
-    return run(job, &(gpu_task){KERNEL_SELECT, t->n, .in = &t->in, .flag = t->keep, .out = &t->out, .count = t->count,
-                                .capacity = t->capacity});
-}
+// clang-format off
+ENTRY(copy, copy)
+ENTRY(reduce, reduce)
+ENTRY(find, find)
+ENTRY(scan, scan)
+ENTRY(select, select)
+ENTRY(extreme, extreme)
+ENTRY(reduce_by_key, reduce_by_key)
+ENTRY(segmented_reduce, segmented_reduce)
+ENTRY(histogram, histogram)
+ENTRY(sort, sort)
+ENTRY(segmented_sort, sort)
+ENTRY(merge, merge)
+ENTRY(search, search)
+// clang-format on
 
 const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *vendor_runtime,
                                        const gpu_compiler *vendor_compiler)
@@ -169,7 +169,9 @@ const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *vend
                                                .take_replay_report = lanes_take_replay_report,
                                                .mark = mark,
                                                .poll = poll_mark,
-                                               .follow = follow};
+                                               .follow = follow,
+                                               .allocate_recorded = allocate_recorded,
+                                               .release_recorded = release_recorded};
     static impel_backend_table table = {.size = sizeof table,
                                         .version = IMPEL_BACKEND_VERSION,
                                         .open = open_backend,
@@ -177,11 +179,19 @@ const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *vend
                                         .devices = &devices,
                                         .begin = begin,
                                         .retire = retire,
-                                        .copy = gpu_copy,
-                                        .reduce = gpu_reduce,
-                                        .find = gpu_find,
-                                        .scan = gpu_scan,
-                                        .select = gpu_select};
+                                        .copy = enter_copy,
+                                        .reduce = enter_reduce,
+                                        .find = enter_find,
+                                        .scan = enter_scan,
+                                        .select = enter_select,
+                                        .extreme = enter_extreme,
+                                        .reduce_by_key = enter_reduce_by_key,
+                                        .segmented_reduce = enter_segmented_reduce,
+                                        .histogram = enter_histogram,
+                                        .sort = enter_sort,
+                                        .segmented_sort = enter_segmented_sort,
+                                        .merge = enter_merge,
+                                        .search = enter_search};
     runtime = vendor_runtime;
     compiler = vendor_compiler;
     table.name = name;

@@ -2,6 +2,8 @@
 
 #include "statements.h"
 
+#include <stdio.h>
+
 static scope open_function(text *out, const shape *s, const char *signature)
 {
     text_print(out, "\nIMPEL_DEVICE %s\n{\n    bool ok = true;\n", signature);
@@ -20,6 +22,10 @@ static void write_constants(text *out, const shape *s)
                s->tile.vector, s->tile.rounds, s->tile.blocks);
     text_print(out, "constexpr bool MASKED = %d, KEYED = %d, HAS_INIT = %d, COMMUTATIVE = %d;\n", task->flag != NULL,
                task->differs != NULL, task->init && task->init->count, commutes(task->op));
+    for (size_t i = 0; i < TASK_CONSTANTS && task->constants[i].name; i++)
+        text_print(out, "constexpr int %s = %d;\n", task->constants[i].name, task->constants[i].value);
+    for (size_t i = 0; i < TASK_TYPES && task->types[i].name; i++)
+        text_print(out, "typedef %s %s;\n", cxx_type(task->types[i].type).text, task->types[i].name);
 }
 
 /* shape.c packs these in the same order. */
@@ -145,9 +151,8 @@ static void write_locator(text *out, const shape *s, const impel_expr *e)
     text_add(out, ";\n}\n");
 }
 
-static bool is_target(const shape *s, const impel_expr *e)
+static bool is_target(const impel_sink *sink, const impel_expr *e)
 {
-    const impel_sink *sink = s->task->out;
     for (size_t i = 0; sink && i < sink->count; i++)
         for (const impel_expr *t = sink->store[i].target; t->kind == IMPEL_EXPR_GATHER; t = t->args[0])
             if (t == e)
@@ -164,9 +169,10 @@ static void write_output(text *out, const shape *s, const impel_sink *sink)
             text_print(out, "    %s value%zu, *to%zu;\n", cxx_type(target->type).text, i, i);
     }
     text_add(out, "};\n");
+    text_add(out, "\ntemplate <class X0>");
     scope body = open_function(out, s,
-                               s->task->kind == KERNEL_COPY ? "Output output(const Args &a, u64 i, const Cell &cell)"
-                                                            : "Output output(const Args &a, u64 i, const Row &x0)");
+                               s->task->kernel->sink_reads ? "Output output(const Args &a, u64 i, const X0 &cell)"
+                                                           : "Output output(const Args &a, u64 i, const X0 &x0)");
     text_add(out, "    Output result = {};\n");
     for (size_t i = 0; i < sink->count; i++) {
         const impel_expr *target = sink->store[i].target;
@@ -205,6 +211,23 @@ static void write_store(text *out, const shape *s, const impel_sink *sink)
     text_add(out, "}\n");
 }
 
+static void write_sink(text *out, const shape *s, const impel_sink *sink)
+{
+    write_output(out, s, sink);
+    write_store(out, s, sink);
+    /* The parentheses keep argument-dependent lookup from finding the other sink's functions. */
+    text_add(out, "\ntemplate <class X0>\nIMPEL_DEVICE void put_one(const Args &a, u64 i, const X0 &x0)\n{\n"
+                  "    const Output one[1] = {(output)(a, i, x0)};\n    (store)(a, i, one);\n}\n");
+}
+
+static void write_named_row(text *out, const shape *s, const char *name, const impel_row *row)
+{
+    char signature[128];
+    write_row_type(out, name, row);
+    snprintf(signature, sizeof signature, "%s read_%s(const Args &a, u64 i)", name, name);
+    write_row_function(out, s, signature, row);
+}
+
 void write_glue(text *out, const shape *s)
 {
     const gpu_task *task = s->task;
@@ -217,7 +240,7 @@ void write_glue(text *out, const shape *s)
     for (size_t number = 0; number < s->node_count; number++) {
         const impel_expr *e = s->nodes[number].e;
         if (e->kind == IMPEL_EXPR_GATHER)
-            (is_target(s, e) ? write_locator : write_gather)(out, s, e);
+            (is_target(task->out, e) || is_target(task->second, e) ? write_locator : write_gather)(out, s, e);
     }
     write_row_function(out, s, "Row input(const Args &a, u64 i, const Cell &cell)", task->in);
     write_row_function(out, s, "Key key(const Args &a, u64 i, const Cell &cell)", task->keys);
@@ -225,9 +248,18 @@ void write_glue(text *out, const shape *s)
     write_row_function(out, s, "Row initial(const Args &a)", task->init);
     write_test_function(out, s, "bool flag(const Args &a, u64 i, const Cell &cell)", task->flag);
     write_test_function(out, s, "bool differs(const Args &a, const Key &x0, const Key &x1, u64 i = 0)", task->differs);
-    if (task->out) {
-        write_output(out, s, task->out);
-        write_store(out, s, task->out);
+    if (task->less) {
+        text_add(out, "\ntemplate <class X0, class X1>");
+        write_test_function(out, s, "bool less(const Args &a, const X0 &x0, const X1 &x1, u64 i = 0)", task->less);
     }
+    for (size_t i = 0; i < TASK_ROWS && task->rows[i].name; i++)
+        write_named_row(out, s, task->rows[i].name, task->rows[i].row);
+    if (task->second) {
+        text_add(out, "\nnamespace second {\n");
+        write_sink(out, s, task->second);
+        text_add(out, "\n} // namespace second\n");
+    }
+    if (task->out)
+        write_sink(out, s, task->out);
     text_add(out, "\n} // namespace impel_gpu\n");
 }

@@ -8,7 +8,14 @@
  *   Key, key(a, i, cell), differs(a, x0, x1)    a key, and whether a segment ends between two
  *   flag(a, i, cell)                            the mask, the match or what to keep
  *   combine(a, x0, x1), initial(a)              the operator and the init
- *   Output, output(a, i, x0), store(a, i, out)  what to store for a Row, or in a copy a Cell; stores 1 or VECTOR */
+ *   less(a, x0, x1)                             that relation, on any structs with members c0, c1, ...
+ *   Output, output(a, i, x0), store(a, i, out)  what to store for such a struct, or a Cell; stores 1 or VECTOR of them
+ *   put_one(a, i, x0)                           both, for one element
+ *   second::                                    the same four for the second sink
+ *   NAME, read_NAME(a, i)                       for each named row, its struct, and its element at any position
+ *   NAME                                        each named type and constant
+ *
+ * A row's struct has its columns as the members c0, c1, ... */
 #ifndef IMPEL_GPU_GLUE_H
 #define IMPEL_GPU_GLUE_H
 

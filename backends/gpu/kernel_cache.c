@@ -64,9 +64,9 @@ static impel_status build(const shape *s, const gpu_facts *facts, void **kernel)
     write_source(&key, s, compiler->dialect, facts->warp);
     if (!key.failed && impel_trace_level() > 1)
         impel_trace("kernel source:\n%s", key.data + start);
-    const impel_status status =
-        key.failed ? impel_fail(IMPEL_E_MEMORY, "out of memory")
-                   : load_source(key.data, key.data + start, kernel_name(s->task->kind), facts, kernel);
+    const impel_status status = key.failed
+                                    ? impel_fail(IMPEL_E_MEMORY, "out of memory")
+                                    : load_source(key.data, key.data + start, s->task->kernel->name, facts, kernel);
     free(key.data);
     return status;
 }

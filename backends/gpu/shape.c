@@ -1,7 +1,5 @@
 #include "shape.h"
 
-#include "tuning.h"
-
 #include <string.h>
 
 static void add_key(shape *s, uint32_t word)
@@ -29,13 +27,18 @@ static void add_arguments(shape *s, const impel_expr *e)
         add_argument(s, &e->stride, sizeof e->stride);
 }
 
+static uint32_t type_key(impel_type type)
+{
+    return type.size | (unsigned)type.alignment << 16 | (unsigned)type.kind << 24;
+}
+
 static void add_node_key(shape *s, const shape_node *node)
 {
     const impel_expr *e = node->e;
     const unsigned layout = node->streamed + 2U * node->aligned + 4U * impel_expr_contiguous(e);
     add_key(s, e->kind | layout << 4 | (unsigned)e->operation << 8 | (unsigned)e->side << 15 |
                    (unsigned)e->column << 16 | (unsigned)e->arg_count << 24);
-    add_key(s, e->type.size | (unsigned)e->type.alignment << 16 | (unsigned)e->type.kind << 24);
+    add_key(s, type_key(e->type));
     if (e->kind == IMPEL_EXPR_CALL)
         add_key(s, (uint32_t)__atomic_load_n(e->function->identity, __ATOMIC_RELAXED));
     else if (e->kind == IMPEL_EXPR_FIELD)
@@ -81,17 +84,29 @@ static void add_row(shape *s, const impel_row *row, role use)
     add_root(s, NULL, use);
 }
 
-static void add_sink(shape *s, const gpu_task *task)
+static void add_sink(shape *s, const impel_sink *sink)
 {
-    /* Only a copy's sink reads at the position of the input. */
-    const role reads = task->kind == KERNEL_COPY ? STREAMED : LOOSE;
-    const role writes = (task->kind == KERNEL_COPY && !task->flag) || task->kind == KERNEL_SCAN ? VECTOR_TARGET : LOOSE;
-    for (size_t i = 0; task->out && i < task->out->count; i++) {
-        const impel_expr *target = task->out->store[i].target;
-        add_root(s, task->out->store[i].value, reads);
+    const gpu_task *task = s->task;
+    const role reads = task->kernel->sink_reads ? STREAMED : LOOSE;
+    const role writes = task->kernel->stores_vectors && !task->flag ? VECTOR_TARGET : LOOSE;
+    for (size_t i = 0; sink && i < sink->count; i++) {
+        const impel_expr *target = sink->store[i].target;
+        add_root(s, sink->store[i].value, reads);
         add_root(s, target, target->kind == IMPEL_EXPR_GATHER ? reads : writes);
         s->scattered |= target->kind == IMPEL_EXPR_GATHER || (writes == LOOSE && target->kind == IMPEL_EXPR_MEMORY);
     }
+    add_root(s, NULL, LOOSE);
+}
+
+static void add_named(shape *s)
+{
+    const gpu_task *task = s->task;
+    for (size_t i = 0; i < TASK_ROWS && task->rows[i].name; i++)
+        add_row(s, task->rows[i].row, LOOSE);
+    for (size_t i = 0; i < TASK_TYPES && task->types[i].name; i++)
+        add_key(s, type_key(task->types[i].type));
+    for (size_t i = 0; i < TASK_CONSTANTS && task->constants[i].name; i++)
+        add_key(s, (uint32_t)task->constants[i].value);
 }
 
 impel_status shape_of(shape *s, const gpu_task *task, const impel_job *job, const gpu_facts *facts)
@@ -101,20 +116,24 @@ impel_status shape_of(shape *s, const gpu_task *task, const impel_job *job, cons
     s->scattered = false;
     s->argument_size = sizeof(launch_head);
     memset(s->numbers, -1, job->expression_count * sizeof *s->numbers);
-    add_key(s, (uint32_t)task->kind | (uint32_t)job->device << 8);
+    add_key(s, (uint32_t)(uintptr_t)task->kernel);
+    add_key(s, (uint32_t)job->device);
     add_row(s, task->in, STREAMED);
     add_row(s, task->keys, STREAMED);
     add_root(s, task->flag, STREAMED);
     add_row(s, task->op, LOOSE);
     add_row(s, task->init, LOOSE);
     add_root(s, task->differs, LOOSE);
-    add_sink(s, task);
+    add_root(s, task->less, LOOSE);
+    add_sink(s, task->out);
+    add_sink(s, task->second);
+    add_named(s);
     if (s->argument_size > MAX_ARGUMENT_BYTES)
         return impel_fail(
             IMPEL_E_ARGUMENT,
             "the call's values take %zu bytes, and a kernel has room for %d; pass large ones with impel_bind_range",
             s->argument_size, MAX_ARGUMENT_BYTES);
-    s->tile = choose_geometry(s, facts);
+    s->tile = task->kernel->choose(s, facts);
     add_key(s, (uint32_t)(s->tile.threads | s->tile.vector << 11 | s->tile.rounds << 16 | s->tile.blocks << 24));
     return IMPEL_OK;
 }

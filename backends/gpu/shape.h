@@ -3,31 +3,7 @@
 #define IMPEL_GPU_SHAPE_H
 
 #include "../sizes.h"
-#include "driver.h"
-
-typedef enum kernel_kind {
-    KERNEL_COPY,
-    KERNEL_REDUCE,
-    KERNEL_FIND,
-    KERNEL_SCAN,
-    KERNEL_SELECT,
-    KERNEL_KINDS
-} kernel_kind;
-
-/* Any primitive's task. What it does not have is NULL. */
-typedef struct gpu_task {
-    kernel_kind kind;
-    size_t n;
-    const impel_row *in;
-    const impel_row *op;
-    const impel_row *init;
-    const impel_row *keys;
-    const impel_expr *flag; /* the mask, the match or what to keep */
-    const impel_expr *differs;
-    const impel_sink *out;
-    const impel_expr *count;
-    size_t capacity;
-} gpu_task;
+#include "task.h"
 
 /* Head in kernels/elements.cuh. */
 typedef struct launch_head {
@@ -39,17 +15,10 @@ typedef struct launch_head {
     void *state;
     uint32_t epoch;
     uint32_t replayed;
+    uint64_t words[8]; /* each template's own */
 } launch_head;
 
-typedef struct geometry {
-    int threads;
-    int vector;
-    int rounds;
-    int blocks; /* that must fit on a multiprocessor together */
-    int waves;  /* reduce and find: blocks launched for each multiprocessor */
-} geometry;
-
-enum { MAX_ARGUMENT_BYTES = 4096, MAX_KEY_WORDS = (IMPEL_MAX_PARAMETERS + 4) * IMPEL_MAX_EXPRESSIONS };
+enum { MAX_ARGUMENT_BYTES = 4096, MAX_KEY_WORDS = (IMPEL_MAX_PARAMETERS + 6) * IMPEL_MAX_EXPRESSIONS };
 
 typedef struct shape_node {
     const impel_expr *e;

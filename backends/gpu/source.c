@@ -5,22 +5,6 @@
 #include "statements.h"
 #include "texts.h"
 
-static const struct {
-    const char *name;
-    const char *body;
-    bool exchanges;
-    bool looks_back;
-} templates[KERNEL_KINDS] = {
-    [KERNEL_COPY] = {"copy", copy_text, false, false},     [KERNEL_REDUCE] = {"reduce", reduce_text, true, false},
-    [KERNEL_FIND] = {"find", find_text, false, false},     [KERNEL_SCAN] = {"scan", scan_text, true, true},
-    [KERNEL_SELECT] = {"select", select_text, true, true},
-};
-
-const char *kernel_name(kernel_kind kind)
-{
-    return templates[kind].name;
-}
-
 /* Makes the compiler's messages name this place. */
 static void write_origin(text *out, const char *file, int line)
 {
@@ -64,12 +48,13 @@ static bool is_bulky(const shape *s)
     bool bulky = row_size(s->task->in) >= BULKY_BYTES;
     for (size_t i = 0; i < s->node_count; i++)
         bulky |= s->nodes[i].e->type.size >= BULKY_BYTES;
+    for (size_t i = 0; i < TASK_TYPES; i++)
+        bulky |= s->task->types[i].type.size >= BULKY_BYTES;
     return bulky;
 }
 
 void write_source(text *out, const shape *s, const char *dialect, int warp)
 {
-    const kernel_kind kind = s->task->kind;
     text_print(out, "#define IMPEL_WARP %d\n#define IMPEL_BULKY %d", warp, is_bulky(s));
     write_part(out, "dialect", dialect);
     write_part(out, "library.cuh", library_text);
@@ -88,9 +73,7 @@ void write_source(text *out, const shape *s, const char *dialect, int warp)
     write_origin(out, "glue", 1);
     write_glue(out, s);
     write_part(out, "tile.cuh", tile_text);
-    if (templates[kind].exchanges)
-        write_part(out, "exchange.cuh", exchange_text);
-    if (templates[kind].looks_back)
-        write_part(out, "look_back.cuh", look_back_text);
-    write_part(out, templates[kind].name, templates[kind].body);
+    const kernel_part *parts = s->task->kernel->parts;
+    for (size_t i = 0; i < KERNEL_PARTS && parts[i].name; i++)
+        write_part(out, parts[i].name, parts[i].content);
 }

@@ -5,8 +5,6 @@
 #include "shape.h"
 #include "text.h"
 
-const char *kernel_name(kernel_kind kind);
-
 void write_source(text *out, const shape *s, const char *dialect, int warp);
 
 #endif

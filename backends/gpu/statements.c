@@ -101,6 +101,9 @@ static void write_value(text *out, const shape *s, const impel_expr *e, const in
     case IMPEL_EXPR_FIELD:
         text_print(out, "member_at<%s>(v%d, %u)", type.text, args[0], (unsigned)e->offset);
         break;
+    case IMPEL_EXPR_CHOOSE:
+        text_print(out, "pick(v%d, v%d, v%d)", args[0], args[1], args[2]);
+        break;
     default:
         text_add(out, "{}");
     }

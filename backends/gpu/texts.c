@@ -27,23 +27,3 @@ const char exchange_text[] = {
 const char look_back_text[] = {
 #include "backends/gpu/kernels/look_back.cuh.inc"
 };
-
-const char copy_text[] = {
-#include "backends/gpu/kernels/copy.cuh.inc"
-};
-
-const char reduce_text[] = {
-#include "backends/gpu/kernels/reduce.cuh.inc"
-};
-
-const char find_text[] = {
-#include "backends/gpu/kernels/find.cuh.inc"
-};
-
-const char scan_text[] = {
-#include "backends/gpu/kernels/scan.cuh.inc"
-};
-
-const char select_text[] = {
-#include "backends/gpu/kernels/select.cuh.inc"
-};

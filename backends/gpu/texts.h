@@ -1,9 +1,13 @@
-/* The files that kernels are made of, embedded by the build. */
+/* The files that many kernels are made of, embedded by the build. */
 #ifndef IMPEL_GPU_TEXTS_H
 #define IMPEL_GPU_TEXTS_H
 
 extern const char atomics_text[], operations_text[], library_text[], elements_text[], tile_text[], exchange_text[],
     look_back_text[];
-extern const char copy_text[], reduce_text[], find_text[], scan_text[], select_text[];
+
+// clang-format off
+#define EXCHANGE_PART {"exchange.cuh", exchange_text}
+#define LOOK_BACK_PART {"look_back.cuh", look_back_text}
+// clang-format on
 
 #endif

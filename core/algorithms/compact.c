@@ -4,6 +4,9 @@ static void plan_copy_if(plan *p, const impel_call *call)
 {
     const bool has_stencil = call->ranges[2] != NULL;
     impel_select_task *task = &plan_step(p, STEP_SELECT)->select;
+    task->keys.count = task->rejects.count = 0;
+    task->differs = NULL;
+    task->in_place = false;
     impel_row stencil;
     impel_row out;
     task->n = plan_input(p, &RANGE(0), "in", &task->in);

@@ -1,7 +1,7 @@
 /* The algorithms. What holds for all of them:
  *
- * - Arguments come in the order policy, inputs, outputs, values, functions, count or index. The last may be NULL, and
- *   may point to the device's memory.
+ * - Arguments come in the order policy, inputs, outputs, values, functions, and a pointer for a count, an index or a
+ *   truth value. That pointer may be NULL, and may point to the device's memory.
  * - Inputs that run together have equal lengths and outputs are long enough, else IMPEL_E_RANGE with nothing written.
  * - A store converts a number as C assignment does. An element is converted to a function's parameter only if no value
  *   could change; other mismatches are IMPEL_E_TYPE.
@@ -15,9 +15,15 @@
 #include "algorithms/compact.h"
 #include "algorithms/copy.h"
 #include "algorithms/find.h"
+#include "algorithms/group.h"
+#include "algorithms/merge.h"
+#include "algorithms/partition.h"
 #include "algorithms/permute.h"
 #include "algorithms/reduce.h"
+#include "algorithms/replace.h"
 #include "algorithms/scan.h"
+#include "algorithms/search.h"
+#include "algorithms/sort.h"
 #include "algorithms/transform.h"
 
 #endif

@@ -45,7 +45,7 @@ typedef struct impel_device_info {
 
 typedef enum impel_memory_kind { IMPEL_MEMORY_DEVICE, IMPEL_MEMORY_PINNED } impel_memory_kind;
 
-/* A device with memory of its own, and streams. Every entry is required. */
+/* A device with memory of its own, and streams. Every entry is required, but for the last two. */
 typedef struct impel_device_table {
     size_t size;
     int (*current)(void);
@@ -71,6 +71,10 @@ typedef struct impel_device_table {
     impel_status (*poll)(impel_job *job, bool wait, bool *done);
     /* Makes later work on `stream` wait for the mark. */
     impel_status (*follow)(int device, void *stream, impel_job *job);
+
+    /* Scratch that belongs to the graph that a job is recording. Only a backend that sets `recording` needs them. */
+    impel_status (*allocate_recorded)(impel_job *job, size_t size, void **memory);
+    void (*release_recorded)(impel_job *job, void *memory);
 } impel_device_table;
 
 typedef struct impel_backend_table {
@@ -95,6 +99,14 @@ typedef struct impel_backend_table {
     impel_status (*find)(impel_job *job, const impel_find_task *task);
     impel_status (*scan)(impel_job *job, const impel_scan_task *task);
     impel_status (*select)(impel_job *job, const impel_select_task *task);
+    impel_status (*extreme)(impel_job *job, const impel_extreme_task *task);
+    impel_status (*reduce_by_key)(impel_job *job, const impel_reduce_by_key_task *task);
+    impel_status (*segmented_reduce)(impel_job *job, const impel_segmented_reduce_task *task);
+    impel_status (*histogram)(impel_job *job, const impel_histogram_task *task);
+    impel_status (*sort)(impel_job *job, const impel_sort_task *task);
+    impel_status (*segmented_sort)(impel_job *job, const impel_sort_task *task);
+    impel_status (*merge)(impel_job *job, const impel_merge_task *task);
+    impel_status (*search)(impel_job *job, const impel_search_task *task);
 } impel_backend_table;
 
 /* Makes a backend that is linked into the program known by its name, in place of a module. */

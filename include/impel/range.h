@@ -46,6 +46,11 @@ IMPEL_API impel_range impel_counting(impel_value start, size_t n);
 /* `value`, n times. */
 IMPEL_API impel_range impel_constant(impel_value value, size_t n);
 
+/* Pseudo-random numbers of type T: an integer type's every value, or [0, 1) for a floating one, all equally likely.
+ * Element i depends on the seed and i alone, and so is the same on every backend. Not for cryptography. */
+IMPEL_API impel_range impel_random_typed(uint64_t seed, size_t n, impel_type type);
+#define impel_random(seed, n, T) impel_random_typed((seed), (n), impel_type_of(T))
+
 /* An output of n elements that accepts anything and keeps nothing. */
 IMPEL_API impel_range impel_discard(size_t n);
 
@@ -53,6 +58,10 @@ IMPEL_API impel_range impel_discard(size_t n);
 
 /* fn(r[i]). */
 IMPEL_API impel_range impel_mapped(impel_range r, impel_fn fn);
+
+/* An output that stores fn(x) in r[i] when it is given x. It cannot be read. Within a zip it takes one column for each
+ * of a user function's unbound parameters, or one for a built-in. */
+IMPEL_API impel_range impel_mapped_output(impel_range r, impel_fn fn);
 
 /* Each number converted as by a C cast. A floating value outside an integer type saturates, and NaN gives 0. */
 IMPEL_API impel_range impel_cast_typed(impel_range r, impel_type type);

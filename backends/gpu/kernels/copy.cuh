@@ -4,10 +4,8 @@ namespace impel_gpu {
 
 IMPEL_DEVICE void copy_one(const Args &a, u64 i, const Cell &cell)
 {
-    if (!MASKED || flag(a, i, cell)) {
-        const Output one[1] = {output(a, i, cell)};
-        store(a, i, one);
-    }
+    if (!MASKED || flag(a, i, cell))
+        put_one(a, i, cell);
 }
 
 // All loads come before the first store, which the compiler cannot know to be elsewhere.

@@ -80,6 +80,7 @@ struct Head {
     u64 *state;
     u32 epoch;
     u32 replayed;
+    u64 words[8]; // each template's own
 };
 
 // A trap would take the application's own work down with it.
@@ -134,6 +135,15 @@ IMPEL_DEVICE void store_column(const Struct (&rows)[V], T Struct::*member, T *to
     IMPEL_UNROLL_WORDS
     for (int k = 0; k < int(sizeof words / WIDTH); k++)
         store_word((Word<WIDTH> *)to + k, words[k]);
+}
+
+// Unlike ?: on two variables, this takes no address, which would push both out of their registers.
+template <class T>
+IMPEL_DEVICE T pick(bool first, T a, T b)
+{
+    if (first)
+        return a;
+    return b;
 }
 
 template <class T>

@@ -107,10 +107,8 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
             return;
         result = fold_block(a, shared, collect_blocks(a));
     }
-    if (thread_index() == 0) {
-        const Output one[1] = {output(a, 0, HAS_INIT ? combine(a, initial(a), result) : result)};
-        store(a, 0, one);
-    }
+    if (thread_index() == 0)
+        put_one(a, 0, HAS_INIT ? combine(a, initial(a), result) : result);
 }
 
 } // namespace impel_gpu

@@ -141,12 +141,9 @@ IMPEL_DEVICE void write_items(const Args &a, u64 first, int left, const Items &i
             continue;
         }
         IMPEL_UNROLL
-        for (int k = 0; k < VECTOR - 1; k++) {
-            if (at + k < left) {
-                const Output one[1] = {output(a, first + at + k, items.rows[r][k])};
-                store(a, first + at + k, one);
-            }
-        }
+        for (int k = 0; k < VECTOR - 1; k++)
+            if (at + k < left)
+                put_one(a, first + at + k, items.rows[r][k]);
     }
 }
 

@@ -65,23 +65,6 @@ struct Keeper {
     }
 };
 
-IMPEL_DEVICE void store_kept(const Args &a, u64 position, const Row &row)
-{
-    const Output one[1] = {output(a, position, row)};
-    store(a, position, one);
-}
-
-IMPEL_DEVICE void report_count(const Args &a, u64 count)
-{
-    if (a.head.count)
-        *a.head.count = count;
-    // Nobody looks at a replay's count.
-    if (a.head.replayed && count > a.head.limit)
-        report_fault(a.head, count - 1, a.head.limit);
-    else if (!a.head.replayed)
-        a.head.report->produced = count;
-}
-
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(SelectStorage, shared);
@@ -102,9 +85,9 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
         if (STAGED) {
             for (int rank = lane_index() - int(before % WARP); rank < room; rank += WARP)
                 if (rank >= 0)
-                    store_kept(a, before + rank, keeper.staged[rank]);
+                    put_one(a, before + rank, keeper.staged[rank]);
         } else if (own_rank < room) {
-            store_kept(a, before + own_rank, own);
+            put_one(a, before + own_rank, own);
         }
         if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1)
             report_count(a, before + count);

@@ -50,15 +50,6 @@ IMPEL_DEVICE int elements_from(const Args &a, u64 first)
 template <class T>
 constexpr int WORDS_IN = (sizeof(T) + 3) / 4;
 
-// Unlike ?: on two variables, this takes no address, which would push both out of their registers.
-template <class T>
-IMPEL_DEVICE T pick(bool first, T a, T b)
-{
-    if (first)
-        return a;
-    return b;
-}
-
 // `lane` counts round the warp.
 template <class T>
 IMPEL_DEVICE T shuffle(const T &mine, int lane)
@@ -99,6 +90,18 @@ IMPEL_DEVICE void fetch_span(const Args &a, u64 first, int left, Span &span)
                 span.cells[r][k] = k < VECTOR - 1 && at + k < left ? fetch_one(a, first + at + k) : Cell();
         }
     }
+}
+
+// The full length of a compacted output, whose capacity is the head's limit.
+IMPEL_DEVICE void report_count(const Args &a, u64 count)
+{
+    if (a.head.count)
+        *a.head.count = count;
+    // Nobody looks at a replay's count.
+    if (a.head.replayed && count > a.head.limit)
+        report_fault(a.head, count - 1, a.head.limit);
+    else if (!a.head.replayed)
+        a.head.report->produced = count;
 }
 
 // The next number of `count`, for one thread. The last one resets the counter for the next kernel.

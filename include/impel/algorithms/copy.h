@@ -16,6 +16,15 @@ IMPEL_API impel_status impel_fill(impel_policy p, impel_range out, impel_value v
 /* out[i] = start + step * i; impel_none stands for a start of 0 or a step of 1. Integers wrap. */
 IMPEL_API impel_status impel_sequence(impel_policy p, impel_range out, impel_value start, impel_value step);
 
+/* out[i] = in[n - 1 - i]. `out` does not overlap `in`. Dispatches through impel_copy. */
+IMPEL_API impel_status impel_reverse_copy(impel_policy p, impel_range in, impel_range out);
+
+/* Reverses the range in place. */
+IMPEL_API impel_status impel_reverse(impel_policy p, impel_range range);
+
+/* Exchanges a[i] and b[i]. The two have equal lengths and do not overlap. */
+IMPEL_API impel_status impel_swap_ranges(impel_policy p, impel_range a, impel_range b);
+
 IMPEL_END_
 
 #endif

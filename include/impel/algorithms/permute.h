@@ -20,6 +20,13 @@ IMPEL_API impel_status impel_gather(impel_policy p, impel_range map, impel_range
 IMPEL_API impel_status impel_gather_if(impel_policy p, impel_range map, impel_range stencil, impel_range in,
                                        impel_range out, impel_fn pred);
 
+/* Copies `in` to `out` in a pseudo-random order that depends on the length and the seed alone, and so is the same on
+ * every backend. Not for cryptography. */
+IMPEL_API impel_status impel_shuffle_copy(impel_policy p, impel_range in, impel_range out, uint64_t seed);
+
+/* The same order in place, through a temporary copy. */
+IMPEL_API impel_status impel_shuffle(impel_policy p, impel_range range, uint64_t seed);
+
 IMPEL_END_
 
 #endif

@@ -22,6 +22,21 @@ IMPEL_API impel_status impel_count(impel_policy p, impel_range in, impel_value v
 /* How many elements satisfy pred. Dispatches through impel_reduce. */
 IMPEL_API impel_status impel_count_if(impel_policy p, impel_range in, impel_fn pred, size_t *count);
 
+/* result[0] = init op fn(a[0], b[0]) op fn(a[1], b[1]) ...; a dot product has impel_plus, then impel_multiplies. A
+ * built-in fn of arithmetic works in a type as wide as the result. Dispatches through impel_reduce. */
+IMPEL_API impel_status impel_inner_product(impel_policy p, impel_range a, impel_range b, impel_range result,
+                                           impel_value init, impel_fn op, impel_fn fn);
+
+/* The position of the first least element under `less`, which must return bool; 0 for an empty range. */
+IMPEL_API impel_status impel_min_element(impel_policy p, impel_range in, impel_fn less, size_t *index);
+
+/* The position of the first greatest. */
+IMPEL_API impel_status impel_max_element(impel_policy p, impel_range in, impel_fn less, size_t *index);
+
+/* Both, in one pass. */
+IMPEL_API impel_status impel_minmax_element(impel_policy p, impel_range in, impel_fn less, size_t *min_index,
+                                            size_t *max_index);
+
 IMPEL_END_
 
 #endif

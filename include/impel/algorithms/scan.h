@@ -23,6 +23,18 @@ IMPEL_API impel_status impel_inclusive_scan_by_key(impel_policy p, impel_range k
 IMPEL_API impel_status impel_exclusive_scan_by_key(impel_policy p, impel_range keys, impel_range in, impel_range out,
                                                    impel_value init, impel_fn equal, impel_fn op);
 
+/* out[i] = init op in[0] op ... op in[i]. */
+IMPEL_API impel_status impel_inclusive_scan_init(impel_policy p, impel_range in, impel_range out, impel_value init,
+                                                 impel_fn op);
+
+/* impel_inclusive_scan over fn(in[i]), through which it dispatches. */
+IMPEL_API impel_status impel_transform_inclusive_scan(impel_policy p, impel_range in, impel_range out, impel_fn fn,
+                                                      impel_fn op);
+
+/* impel_exclusive_scan over fn(in[i]), through which it dispatches. */
+IMPEL_API impel_status impel_transform_exclusive_scan(impel_policy p, impel_range in, impel_range out, impel_value init,
+                                                      impel_fn fn, impel_fn op);
+
 IMPEL_END_
 
 #endif

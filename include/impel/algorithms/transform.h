@@ -20,6 +20,17 @@ IMPEL_API impel_status impel_transform_if(impel_policy p, impel_range in, impel_
 IMPEL_API impel_status impel_transform_if_stencil(impel_policy p, impel_range in, impel_range stencil, impel_range out,
                                                   impel_fn fn, impel_fn pred);
 
+/* out[i] = fn(i). The parameter may have any integer type that holds the last index. Dispatches through
+ * impel_transform. */
+IMPEL_API impel_status impel_tabulate(impel_policy p, impel_range out, impel_fn fn);
+
+/* out[i] = fn(), for a function with every parameter bound. It runs once for each element, in any order. For random
+ * numbers, copy an impel_random range. */
+IMPEL_API impel_status impel_generate(impel_policy p, impel_range out, impel_fn fn);
+
+/* out[0] = in[0] and out[i] = op(in[i], in[i - 1]). In place it takes a temporary copy. */
+IMPEL_API impel_status impel_adjacent_difference(impel_policy p, impel_range in, impel_range out, impel_fn op);
+
 IMPEL_END_
 
 #endif

@@ -28,7 +28,8 @@ typedef enum impel_expr_kind {
     IMPEL_EXPR_CALL,     /* `function` on args of exactly its parameters' types */
     IMPEL_EXPR_GATHER,   /* args[0] at position args[1], a u64 that is a fault unless it is below `limit` */
     IMPEL_EXPR_PACK,     /* a struct of the args, each at its natural alignment */
-    IMPEL_EXPR_FIELD     /* the member at byte `offset` of args[0] */
+    IMPEL_EXPR_FIELD,    /* the member at byte `offset` of args[0] */
+    IMPEL_EXPR_CHOOSE    /* args[1] if the bool args[0], else args[2]; of any type, and all three may be evaluated */
 } impel_expr_kind;
 
 typedef struct impel_expr {

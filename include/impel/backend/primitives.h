@@ -1,15 +1,27 @@
-/* The primitives that all algorithms are built on. In each, n >= 1.
+/* The primitives that all algorithms are built on. In each, n >= 1 unless it says otherwise.
  *
  * An operator `op` has one node for each column of the input: a BUILTIN or a CALL whose first two args are that
  * column's OPERAND of side 0 and of side 1, and whose other args are the same at every position. It is associative, but
  * need not commute or have an identity, and it must see only real elements. Floating-point grouping may depend on
  * length and type alone.
  *
- * Except in a copy, a sink reads the element to be stored as the OPERANDs of side 0, at the output's position. */
+ * A relation (`differs`, `less`, `before`) is a bool over two elements, as the OPERANDs of side 0 and of side 1. It
+ * does not depend on the position, and must see only real elements. Whatever it returns, a primitive ends and stays
+ * within its ranges.
+ *
+ * Except in a copy, a sink reads the element to be stored as the OPERANDs of side 0, at the output's position.
+ *
+ * A primitive takes all its scratch before it changes anything. */
 #ifndef IMPEL_BACKEND_PRIMITIVES_H
 #define IMPEL_BACKEND_PRIMITIVES_H
 
 #include "expression.h"
+
+/* How keys are ordered. */
+typedef struct impel_order {
+    const impel_expr *less;
+    int direction; /* if the key is one number: 1 where `less` is the built-in <, -1 where it is >; else 0 */
+} impel_order;
 
 /* Runs the sink at each position where `mask` is true. Elsewhere it must not be evaluated. for_each is a copy of a CALL
  * of type void to DISCARD. */
@@ -36,6 +48,15 @@ typedef struct impel_find_task {
     const impel_expr *index; /* MEMORY of one size_t, or NULL */
 } impel_find_task;
 
+/* Stores the positions of the first least and of the first greatest element. At least one is wanted. */
+typedef struct impel_extreme_task {
+    size_t n;
+    impel_row in;
+    impel_order order;
+    const impel_expr *least; /* MEMORY of one size_t, or NULL */
+    const impel_expr *greatest;
+} impel_extreme_task;
+
 /* A scan, exclusive if it has an init. The sink may overwrite `in` and `keys` at the same position. */
 typedef struct impel_scan_task {
     size_t n;
@@ -48,15 +69,116 @@ typedef struct impel_scan_task {
     impel_sink out;
 } impel_scan_task;
 
-/* Stores the elements where `keep` is true, in order, at the positions below `capacity`. Their full number goes to
- * `count` and to the report's `produced`. */
+/* Stores the elements that it keeps, in order, at the positions below `capacity`. Their full number goes to `count` and
+ * to the report's `produced`. It keeps those where `keep` is true, or else the first of each run of keys.
+ *
+ * `out` may be memory that the task reads at the same positions: an element is stored only after it and all before it
+ * have been read. */
 typedef struct impel_select_task {
     size_t n;
     impel_row in;
-    const impel_expr *keep;
+    const impel_expr *keep;    /* or NULL */
+    impel_row keys;            /* no columns if there is a `keep` */
+    const impel_expr *differs; /* as in a scan */
+    bool in_place;
     size_t capacity;
     const impel_expr *count; /* MEMORY of one size_t, or NULL */
     impel_sink out;
+    size_t reject_capacity;
+    impel_sink rejects; /* takes the others likewise, unless it has no stores; only with a `keep` */
 } impel_select_task;
+
+/* Stores the first key and the fold of each run of keys, at the positions below `capacity`. The number of runs goes to
+ * `count` and to the report's `produced`. */
+typedef struct impel_reduce_by_key_task {
+    size_t n;
+    impel_row in;
+    impel_row op;
+    impel_row keys;
+    const impel_expr *differs; /* as in a scan */
+    size_t capacity;
+    const impel_expr *count; /* MEMORY of one size_t, or NULL */
+    impel_sink keys_out;     /* its OPERANDs are a key */
+    impel_sink out;
+} impel_reduce_by_key_task;
+
+/* Segment s is the positions from offsets[s] to before offsets[s + 1]. */
+typedef struct impel_segments {
+    size_t count;              /* at least 1 */
+    const impel_expr *offsets; /* contiguous MEMORY of count + 1 u64, which neither decrease nor exceed the task's n */
+} impel_segments;
+
+/* Stores at position s the init, combined with the fold of segment s unless that is empty. */
+typedef struct impel_segmented_reduce_task {
+    size_t n;
+    impel_segments segments;
+    impel_row in;
+    impel_row op;
+    impel_row init; /* CONSTANTs */
+    impel_sink out;
+} impel_segmented_reduce_task;
+
+/* Stores at each position b below `bins` how often `bin` is b, as one OPERAND of type u64. */
+typedef struct impel_histogram_task {
+    size_t n;
+    const impel_expr *bin; /* u32; larger values are not counted */
+    size_t bins;           /* from 1 to 2^32 - 2 */
+    impel_sink out;
+} impel_histogram_task;
+
+enum {
+    IMPEL_MAX_DEVICE_SORT_KEY = 64, /* bytes in a key, if the backend has devices */
+    IMPEL_MAX_SORT_VALUE = 16       /* bytes in a value; core sorts positions in place of larger ones */
+};
+
+/* Sorts n >= 2 keys in place, or each segment of them. Keys keep their bits, -0 and NaN too. If `less` is no strict
+ * weak order, they still end as some permutation. */
+typedef struct impel_sort_task {
+    size_t n;
+    const impel_expr *keys;   /* contiguous MEMORY */
+    const impel_expr *values; /* contiguous MEMORY of 1, 2, 4, 8 or 16 bytes each, aligned to at most that; or NULL */
+    impel_order order;
+    bool stable;
+    impel_segments segments; /* only for segmented_sort, which is stable */
+} impel_sort_task;
+
+typedef enum impel_merge_kind {
+    IMPEL_MERGE_ALL,
+    IMPEL_MERGE_UNION,
+    IMPEL_MERGE_INTERSECTION,
+    IMPEL_MERGE_DIFFERENCE,
+    IMPEL_MERGE_SYMMETRIC_DIFFERENCE
+} impel_merge_kind;
+
+/* One sorted input of a merge. */
+typedef struct impel_merge_input {
+    size_t n; /* may be 0 for one of the two */
+    impel_row keys;
+    impel_row values; /* or no columns */
+} impel_merge_input;
+
+/* A merge or a set operation. Both inputs have the same types. The sink's OPERANDs are the columns of a key, then those
+ * of its value. A set operation stores at the positions below `capacity`, and its full length goes to `count` and to
+ * the report's `produced`. */
+typedef struct impel_merge_task {
+    impel_merge_kind kind;
+    impel_merge_input a;
+    impel_merge_input b;
+    impel_order order;
+    size_t capacity;
+    const impel_expr *count; /* MEMORY of one size_t, or NULL */
+    impel_sink out;
+} impel_merge_task;
+
+/* For each of n needles, finds the first position in `sorted` where `before` is false, or `length`; it is true up to
+ * there. The sink runs at the needle's position, with what was found as one OPERAND of type u64. */
+typedef struct impel_search_task {
+    size_t n;
+    impel_row needles;
+    size_t length; /* at least 1 */
+    impel_row sorted;
+    const impel_expr *before; /* side 0 is an element, side 1 a needle */
+    impel_sink out;
+} impel_search_task;
 
 #endif

@@ -1,0 +1,21 @@
+#include "../launch.h"
+#include "../primitives.h"
+#include "../texts.h"
+#include "../tuning/streaming.h"
+
+static const char scan_text[] = {
+#include "backends/gpu/kernels/scan.cuh.inc"
+};
+
+static const gpu_kernel kernel = {
+    .name = "scan", scan_geometry, {EXCHANGE_PART, LOOK_BACK_PART, {"scan.cuh", scan_text}}, .stores_vectors = true};
+
+impel_status gpu_scan(impel_job *job, const impel_scan_task *t)
+{
+    const gpu_task task = {
+        &kernel,       t->n, .in = &t->in, .keys = &t->keys, .op = &t->op, .init = &t->init, .differs = t->differs,
+        .out = &t->out};
+    launch l;
+    const impel_status status = launch_prepare(&l, job, &task);
+    return status ? status : launch_run(&l, l.head->tiles, look_back_state(&l, row_size(&t->in)));
+}

@@ -1,0 +1,22 @@
+#include "../launch.h"
+#include "../primitives.h"
+#include "../texts.h"
+#include "../tuning/streaming.h"
+
+static const char select_text[] = {
+#include "backends/gpu/kernels/select.cuh.inc"
+};
+
+static const gpu_kernel kernel = {
+    .name = "select", select_geometry, {EXCHANGE_PART, LOOK_BACK_PART, {"select.cuh", select_text}}};
+
+impel_status gpu_select(impel_job *job, const impel_select_task *t)
+{
+    const gpu_task task = {&kernel, t->n, .in = &t->in, .flag = t->keep, .out = &t->out, .count = t->count};
+    launch l;
+    const impel_status status = launch_prepare(&l, job, &task);
+    if (status)
+        return status;
+    l.head->limit = t->capacity;
+    return launch_run(&l, l.head->tiles, look_back_state(&l, sizeof(uint64_t)));
+}

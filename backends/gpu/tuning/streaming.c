@@ -1,0 +1,75 @@
+#include "streaming.h"
+
+#include "../tuning.h"
+
+enum {
+    LARGE = 128 << 10, /* from here on many bytes in flight matter more than many short blocks */
+    MOST_ITEMS = 64,   /* the bits of a scan's ItemMask */
+    BULKY_ROW = 64,    /* from here on registers set the pace */
+    BULKY_THREADS = 128
+};
+
+/* Measured on an H100. */
+static const tuning_row copy_rows[] = {{"", 0, 0, {256, 32, 1, 0}}};
+static const tuning_row reduce_rows[] = {{"", 0, LARGE, {512, 128, 1, 2}}, {"", 0, 0, {256, 64, 1, 2}}};
+static const tuning_row find_rows[] = {{"", 0, LARGE, {512, 64, 1, 3}}, {"", 0, 0, {256, 64, 1, 4}}};
+static const tuning_row scan_rows[] = {{"", 0, LARGE, {512, 128, 2, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row scan_by_key_rows[] = {{"", 0, LARGE, {512, 128, 2, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row select_rows[] = {{"", 0, LARGE, {256, 160, 4, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
+
+typedef struct habits {
+    const char *name;
+    const tuning_row *rows;
+    bool keeps_rows; /* in registers, until the tile's prefix is known */
+    bool single;     /* one element at a time */
+    size_t staged;   /* bytes of shared memory for each element */
+} habits;
+
+static geometry streaming_geometry(const shape *s, const gpu_facts *facts, habits h)
+{
+    const size_t row = row_size(s->task->in);
+    /* A reduction folds its rows at once, unless they are structs, which are slow to combine in any number. */
+    const size_t widest = larger(s->widest ? s->widest : 4, h.keeps_rows || row > 8 ? row : 0);
+    size_t item = larger(s->loaded_bytes, widest);
+    item = h.keeps_rows ? larger(item, 4) : item; /* a register each */
+
+    const tile_choice choice = tuned_tile(h.name, h.rows, facts, widest, s->task->n);
+    const size_t vector = h.single ? 1 : vector_length(widest);
+    const size_t threads = item >= BULKY_ROW ? BULKY_THREADS : (size_t)choice.threads;
+    size_t items = smaller((size_t)choice.bytes / item, vector == 1 ? MOST_ITEMS / 4 : MOST_ITEMS);
+    if (h.staged)
+        items = smaller(items, SHARED_BYTES / (threads * h.staged));
+    /* A bound on registers suits the plain cases that it was measured with. */
+    const bool plain = row <= 8 && s->loaded_bytes <= 16 && s->node_count <= 16;
+    return (geometry){(int)threads, (int)vector, (int)larger(items / vector, 1), plain ? (int)choice.blocks : 1,
+                      (int)larger((size_t)choice.waves, 1)};
+}
+
+geometry copy_geometry(const shape *s, const gpu_facts *facts)
+{
+    /* Single elements side by side coalesce where a vector's would not. */
+    return streaming_geometry(s, facts, (habits){"copy", copy_rows, .single = s->scattered});
+}
+
+geometry reduce_geometry(const shape *s, const gpu_facts *facts)
+{
+    return streaming_geometry(s, facts, (habits){.name = "reduce", reduce_rows});
+}
+
+geometry find_geometry(const shape *s, const gpu_facts *facts)
+{
+    return streaming_geometry(s, facts, (habits){.name = "find", find_rows});
+}
+
+geometry scan_geometry(const shape *s, const gpu_facts *facts)
+{
+    return streaming_geometry(s, facts,
+                              s->task->differs ? (habits){"scan_by_key", scan_by_key_rows, .keeps_rows = true}
+                                               : (habits){"scan", scan_rows, .keeps_rows = true});
+}
+
+geometry select_geometry(const shape *s, const gpu_facts *facts)
+{
+    return streaming_geometry(s, facts,
+                              (habits){"select", select_rows, .keeps_rows = true, .staged = row_size(s->task->in)});
+}

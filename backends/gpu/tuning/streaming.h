@@ -1,0 +1,14 @@
+/* The geometry of the kernels that read their input once, in order. For a reduction or scan it depends on length, types
+ * and device, never on alignment: it decides the grouping. */
+#ifndef IMPEL_GPU_TUNING_STREAMING_H
+#define IMPEL_GPU_TUNING_STREAMING_H
+
+#include "../shape.h"
+
+geometry copy_geometry(const shape *s, const gpu_facts *facts);
+geometry reduce_geometry(const shape *s, const gpu_facts *facts);
+geometry find_geometry(const shape *s, const gpu_facts *facts);
+geometry scan_geometry(const shape *s, const gpu_facts *facts);
+geometry select_geometry(const shape *s, const gpu_facts *facts);
+
+#endif

@@ -1,0 +1,37 @@
+/* Reducing groups of elements: runs of equal keys, segments and bins. No output overlaps an input. Operators accumulate
+ * as in impel_reduce. */
+#ifndef IMPEL_ALGORITHMS_GROUP_H
+#define IMPEL_ALGORITHMS_GROUP_H
+
+#include "../range.h"
+
+IMPEL_BEGIN_
+
+/* For each run of neighbours with equal(keys[i - 1], keys[i]), stores its first key and the fold of its elements of
+ * `in`. `*count` is the number of runs. Outputs that prove too short give IMPEL_E_RANGE, with the count they need. One
+ * pass, with scratch for a few blocks. */
+IMPEL_API impel_status impel_reduce_by_key(impel_policy p, impel_range keys, impel_range in, impel_range keys_out,
+                                           impel_range out, impel_fn equal, impel_fn op, size_t *count);
+
+/* The first element and the length of each run. Dispatches through impel_reduce_by_key. */
+IMPEL_API impel_status impel_run_length_encode(impel_policy p, impel_range in, impel_range out, impel_range lengths,
+                                               impel_fn equal, size_t *count);
+
+/* out[s] = init op in[offsets[s]] op ... op in[offsets[s + 1] - 1]. The integer offsets are one more than the segments;
+ * one that decreases or passes the length of `in` is IMPEL_E_RANGE. An empty segment gives init. The time does not
+ * depend on how uneven the segments are. Scratch: 8 bytes for each segment. */
+IMPEL_API impel_status impel_segmented_reduce(impel_policy p, impel_range in, impel_range offsets, impel_range out,
+                                              impel_value init, impel_fn op);
+
+/* counts[b] = how many numbers fall in bin b, where the bins divide [lower, upper) evenly and are as many as `counts`
+ * is long. Other numbers and NaN are not counted. Integers with integer bounds are binned exactly; all else in double.
+ * One pass, with scratch for the counts of each thread or block. */
+IMPEL_API impel_status impel_histogram(impel_policy p, impel_range in, impel_range counts, impel_value lower,
+                                       impel_value upper);
+
+/* The same for the bins [edges[b], edges[b + 1]), which are one fewer than the edges. Edges must not decrease. */
+IMPEL_API impel_status impel_histogram_edges(impel_policy p, impel_range in, impel_range edges, impel_range counts);
+
+IMPEL_END_
+
+#endif

@@ -1,0 +1,46 @@
+/* Sorting and selecting by rank.
+ *
+ * `less` is a strict weak order that returns bool; for zipped keys it takes the columns of one key, then those of the
+ * other. With any other function the order is unspecified, but no memory outside the ranges is touched. impel_less and
+ * impel_greater sort numbers and zips of them by radix, in linear time; a function is inlined in a merge sort.
+ *
+ * Scratch: a copy of the data, and a second one if that is zipped or not contiguous. If it cannot be had, the status is
+ * IMPEL_E_MEMORY and the data is as it was. */
+#ifndef IMPEL_ALGORITHMS_SORT_H
+#define IMPEL_ALGORITHMS_SORT_H
+
+#include "../range.h"
+
+IMPEL_BEGIN_
+
+/* Sorts in place. Equivalent keys end in any order. */
+IMPEL_API impel_status impel_sort(impel_policy p, impel_range keys, impel_fn less);
+
+/* Equivalent keys keep their order. */
+IMPEL_API impel_status impel_stable_sort(impel_policy p, impel_range keys, impel_fn less);
+
+/* The same two, and each value moves with its key. */
+IMPEL_API impel_status impel_sort_by_key(impel_policy p, impel_range keys, impel_range values, impel_fn less);
+IMPEL_API impel_status impel_stable_sort_by_key(impel_policy p, impel_range keys, impel_range values, impel_fn less);
+
+/* A stable sort of each segment keys[offsets[s]] to keys[offsets[s + 1] - 1]; elements in no segment stay. Integer
+ * offsets that decrease or pass the length are IMPEL_E_RANGE. */
+IMPEL_API impel_status impel_segmented_sort(impel_policy p, impel_range keys, impel_range offsets, impel_fn less);
+IMPEL_API impel_status impel_segmented_sort_by_key(impel_policy p, impel_range keys, impel_range values,
+                                                   impel_range offsets, impel_fn less);
+
+/* Fills `out` with the elements that a stable sort would put first, in that order; impel_greater gives the largest.
+ * `out` is no longer than `in` and does not overlap it. It reads `in` once and sorts little more than it keeps. */
+IMPEL_API impel_status impel_top_k(impel_policy p, impel_range in, impel_range out, impel_fn less);
+
+/* The same, with the values that stand beside those keys. The two outputs have equal lengths. */
+IMPEL_API impel_status impel_top_k_by_key(impel_policy p, impel_range keys, impel_range values, impel_range keys_out,
+                                          impel_range values_out, impel_fn less);
+
+/* Moves to range[nth] the element that a sort would put there, with none greater before it and none less after it.
+ * `nth` is below the length, unless both are 0. It takes a few passes. */
+IMPEL_API impel_status impel_nth_element(impel_policy p, impel_range range, size_t nth, impel_fn less);
+
+IMPEL_END_
+
+#endif
