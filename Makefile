@@ -1,9 +1,9 @@
 # `make help` lists the targets. Each folder with products has a fragment of its own, included below.
 
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^.define IMPEL_VERSION_[A-Z]* //p' include/impel/version.h | paste -sd .)
+# Changes only when a program or module built earlier could no longer work.
 SOVERSION := 0
 
-PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
@@ -29,6 +29,8 @@ CORE := $(LIB)/libimpel.so
 USE_IMPEL := -L$(LIB) -limpel -Wl,-rpath,'$$ORIGIN/../lib' -lm
 # Links the module $@ from the objects among its prerequisites.
 LINK_MODULE = $(LINK) -shared -o $@ $(filter %.o,$^) -L$(LIB) -limpel -Wl,-rpath,'$$ORIGIN'
+# For the link of NAME.so.$(VERSION).
+SONAME = -Wl,-soname,$(@F:.$(VERSION)=.$(SOVERSION))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 # "yes" if the C text in $(1) compiles and links with the flags in $(2).
@@ -38,14 +40,18 @@ builds = $(shell printf '%b\n' '$(1)' | $(CC) -x c - $(CPPFLAGS) $(LDFLAGS) $(2)
 .DELETE_ON_ERROR:
 .SECONDARY:
 
+# The fragments add to these: what core opens, what programs link with, and templates for pkg-config.
 MODULES :=
+SHARED :=
+PKG_CONFIGS :=
 include core/core.mk backends/cpu/cpu.mk backends/gpu/gpu.mk
 include $(wildcard backends/*/module.mk)
-LIBRARIES := $(CORE) $(MODULES)
+LIBRARIES := $(SHARED) $(MODULES)
+include packaging/static.mk packaging/install.mk
 include $(wildcard examples/*.mk tests/*.mk tests/*/*.mk)
 
-.PHONY: all libraries install clean help
-all: libraries examples ## Build the libraries and the examples
+.PHONY: all libraries clean help
+all: libraries static examples ## Build the libraries and the examples
 libraries: $(LIBRARIES) ## Build libimpel and every backend that this machine can build
 
 $(BUILD)/objects/%.o: %.c
@@ -57,13 +63,9 @@ $(BUILD)/embedded/%.inc: %
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@ && echo 0 >> $@
 
-install: libraries ## Install under PREFIX: headers, libimpel, the modules and impel.pc
-	for header in $$(cd include && find impel -name '*.h'); do \
-	    install -D -m 644 include/$$header "$(DESTDIR)$(PREFIX)/include/$$header" || exit; done
-	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
-	install -m 755 $(CORE).$(SOVERSION) $(MODULES) "$(DESTDIR)$(PREFIX)/lib"
-	ln -sf libimpel.so.$(SOVERSION) "$(DESTDIR)$(PREFIX)/lib/libimpel.so"
-	sed 's/@VERSION@/$(VERSION)/' core/impel.pc.in > "$(DESTDIR)$(PREFIX)/lib/pkgconfig/impel.pc"
+$(SHARED): %: %.$(VERSION)
+	ln -sf $(<F) $@.$(SOVERSION)
+	ln -sf $(@F).$(SOVERSION) $@
 
 clean: ## Remove all that was built
 	rm -rf $(BUILD)

@@ -64,8 +64,9 @@ static void list_folder(const char *folder, void (*found)(const char *name))
         char *suffix = strrchr(file, '.');
         if (strncmp(file, PREFIX, strlen(PREFIX)) == 0 && suffix && strcmp(suffix, SUFFIX) == 0) {
             *suffix = '\0';
-            if (is_system_name(file + strlen(PREFIX)))
-                found(file + strlen(PREFIX));
+            const char *name = file + strlen(PREFIX);
+            if (is_system_name(name) && strcmp(name, "mpi") != 0) /* that one is a library for programs to link with */
+                found(name);
         }
         free(files[i]);
     }

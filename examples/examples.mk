@@ -12,8 +12,8 @@ endif
 .PHONY: examples demo test-examples
 examples: $(EXAMPLES) $(if $(NVCC_WORKS),$(CUDA_EXAMPLES)) $(LIBRARIES) ## Build the examples
 
-test-examples: examples ## Check the examples' output, and the README's program against an installed copy
-	MAKE="$(MAKE)" tests/examples.sh $(BUILD)
+test-examples: examples ## Check the examples' output
+	tests/examples.sh $(BUILD)
 
 demo: $(BUILD)/examples/compare_backends $(LIBRARIES) ## Run the same algorithms on every backend present
 	$<

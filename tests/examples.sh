@@ -1,31 +1,10 @@
 #!/bin/sh
-# Checks the examples in BUILD, then installs Impel and builds the README's program against that copy.
+# Checks the examples in BUILD.
 # usage: tests/examples.sh BUILD, from the repository's root
 set -eu
-export LC_ALL=C
 build=${1:-build}
 examples=$build/examples
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-checks=0
-failures=0
-
-# same WHAT EXPECTED ACTUAL
-same() {
-    checks=$((checks + 1))
-    [ "$2" = "$3" ] && return
-    failures=$((failures + 1))
-    printf 'FAILED: %s\n  expected: %s\n  actual:   %s\n' "$1" "$2" "$3"
-}
-
-# says STATUS PATTERN COMMAND...: the command exits with STATUS and prints a line that matches.
-says() {
-    wanted=$1 pattern=$2 status=0
-    shift 2
-    "$@" >"$scratch/output" 2>&1 </dev/null || status=$?
-    grep -q -e "$pattern" "$scratch/output" && seen=$pattern || seen=$(cat "$scratch/output")
-    same "$*" "$wanted $pattern" "$status $seen"
-}
+. tests/support/checks.sh
 
 repeat() { yes "$2" | tr -d '\n' | head -c "$1"; }
 
@@ -104,33 +83,9 @@ inherited: 30 10 40 20, calls to the override: 2" "$("$examples/custom_system")"
     fi
 }
 
-# fenced LANGUAGE: the README's first code block in that language.
-fenced() { awk -v opening='```'"$1" 'inside && /^```/ { exit } inside; $0 == opening { inside = 1 }' README.md; }
-
-test_installed_copy() {
-    ${MAKE:-make} -s install BUILD="$build" PREFIX="$scratch/prefix" DESTDIR=
-    flags=$(PKG_CONFIG_PATH="$scratch/prefix/lib/pkgconfig" pkg-config --cflags --libs impel)
-    fenced c >"$scratch/app.c"
-    for compiler in gcc clang; do
-        command -v $compiler >/dev/null || { echo "skipped: $compiler is not installed"; continue; }
-        $compiler -std=c11 -O2 -Wall -Wextra -Wpedantic -Werror "$scratch/app.c" $flags -o "$scratch/app"
-        for backend in $backends; do
-            same "the README's program, $compiler, $backend" "$(fenced text | sed "s/^[a-z]*:/$backend:/")" \
-                "$("$scratch/app" "$backend")"
-        done
-        # The function macros change the compiler's optimisation settings, which must work from any level.
-        for level in -O0 -Os; do
-            $compiler $level -D_GNU_SOURCE -Wall -Werror examples/text_stats.c $flags -o "$scratch/app"
-            same "text_stats, $compiler $level" "1 2 8 7" "$(echo one two | "$scratch/app" --backend serial -)"
-        done
-    done
-}
-
 backends=$("$examples/list_backends" | awk '!NF { exit } !/unavailable/ { sub(/:.*/, "", $1); print $1 }' | uniq)
 make_texts
 test_text_stats
 test_compare_backends
 test_other_examples
-test_installed_copy
-echo "examples: $checks checks on" $backends", $failures failed"
-[ $failures -eq 0 ]
+conclude "examples on $(echo $backends)"

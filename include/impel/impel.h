@@ -15,5 +15,6 @@
 #include "system.h"
 #include "types.h"
 #include "vector.h"
+#include "version.h"
 
 #endif

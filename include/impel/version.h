@@ -1,0 +1,19 @@
+/* The version. A program or a module works with any later library of the same soname. */
+#ifndef IMPEL_VERSION_H
+#define IMPEL_VERSION_H
+
+#include "detail/base.h"
+
+/* The version of these headers. */
+#define IMPEL_VERSION_MAJOR 0
+#define IMPEL_VERSION_MINOR 1
+#define IMPEL_VERSION_PATCH 0
+
+IMPEL_BEGIN_
+
+/* The version of the library that is running, as "MAJOR.MINOR.PATCH". */
+IMPEL_API const char *impel_version(void);
+
+IMPEL_END_
+
+#endif
