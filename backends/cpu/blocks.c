@@ -10,22 +10,25 @@ static size_t rounded(size_t length)
     return length >= 64 ? length & ~(size_t)63 : larger(length, 1);
 }
 
-void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *nodes)
+int threads_for(const impel_job *job, size_t n, size_t bytes)
 {
     const cpu_team *team = job->lane;
-    const size_t bytes = larger(nodes->bytes, 1);
     const bool large = job->threshold == SIZE_MAX ? n >= PARALLEL_BYTES / larger(bytes, 4) : n >= job->threshold;
+    return team && large ? team->size(job->threads) : 1;
+}
+
+void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *nodes)
+{
+    const size_t bytes = larger(nodes->bytes, 1);
     s->job = job;
     s->n = n;
     s->nodes = *nodes;
     s->tile_length = larger(2, smaller(n, rounded(smaller(TILE_MOST, larger(TILE_BYTES / bytes, 16)))));
-    s->threads = team && large ? team->size(job->threads) : 1;
+    s->threads = threads_for(job, n, bytes);
     s->holds = NULL;
     s->large_output = NULL;
     s->held = s->extra_bytes = 0;
-    atomic_init(&s->next_block, 0);
-    atomic_init(&s->next_seat, 0);
-    atomic_init(&s->turn, 0);
+    s->enter = NULL;
 }
 
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes)
@@ -41,6 +44,11 @@ size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes)
     return smaller(rounded(most_bytes / element_bytes), smaller(quarter, larger(rounded(s->n / 128), 4096)));
 }
 
+size_t grouping_length(const schedule *s, bool exact, size_t most_bytes, size_t element_bytes)
+{
+    return (exact || !s->job->lane ? balanced_length : fixed_length)(s, most_bytes, element_bytes);
+}
+
 size_t block_count(const schedule *s)
 {
     return divide_up(s->n, s->block_length);
@@ -52,6 +60,24 @@ size_t row_bytes(const impel_row *row)
     for (size_t c = 0; c < row->count; c++)
         bytes += row->column[c]->type.size;
     return bytes;
+}
+
+size_t row_room(const impel_row *row, size_t count)
+{
+    size_t bytes = 0;
+    for (size_t c = 0; c < row->count; c++)
+        bytes += whole_lines(count * row->column[c]->type.size);
+    return bytes;
+}
+
+char *lay_out_row(const impel_row *row, size_t count, void *memory, void **columns)
+{
+    char *next = memory;
+    for (size_t c = 0; c < row->count; c++) {
+        columns[c] = next;
+        next += whole_lines(count * row->column[c]->type.size);
+    }
+    return next;
 }
 
 static bool faulted(const schedule *s)
@@ -73,20 +99,24 @@ static void seat_worker(const schedule *s, size_t seat, worker *w)
     char *memory = s->memory + seat * s->bytes_per_thread;
     tiles_start(&w->engine, s->job, s->tile_length, memory);
     w->engine.bypass = bypasses_caches(s);
-    memory += tiles_size(s->job, &s->nodes, s->tile_length);
-    for (size_t c = 0; s->holds && c < s->holds->count; c++) {
-        w->columns[c] = memory;
-        memory += whole_lines(s->held * s->holds->column[c]->type.size);
-    }
-    w->extra = memory;
+    if (s->holds)
+        lay_out_row(s->holds, s->held, memory + tiles_size(s->job, &s->nodes, s->tile_length), w->columns);
+    w->extra = schedule_extra(s, seat);
+}
+
+static bool works_alone(const schedule *s)
+{
+    return s->threads == 1 || s->n <= s->block_length;
 }
 
 static void work(void *context)
 {
     schedule *s = context;
-    const bool alone = s->threads == 1; /* spares a small call the atomic operations */
+    const bool alone = works_alone(s); /* spares a small call the atomic operations */
     worker w;
     seat_worker(s, alone ? 0 : s->next_seat++, &w);
+    if (s->enter)
+        s->enter(s, &w);
     const size_t blocks = block_count(s);
     for (size_t taken = 0; !faulted(s); taken++) {
         const size_t number = alone ? taken : atomic_fetch_add_explicit(&s->next_block, 1, memory_order_relaxed);
@@ -98,27 +128,54 @@ static void work(void *context)
         moves->drain();
 }
 
-impel_status schedule_run(schedule *s)
+impel_status schedule_reserve(schedule *s)
 {
     s->threads = (int)smaller((size_t)s->threads, block_count(s));
     s->bytes_per_thread = tiles_size(s->job, &s->nodes, s->tile_length) + whole_lines(s->extra_bytes);
     if (s->holds)
-        s->bytes_per_thread += whole_lines(s->held * row_bytes(s->holds)) + 64 * s->holds->count;
+        s->bytes_per_thread += row_room(s->holds, s->held);
     void *memory = NULL;
     const impel_status status = impel_job_scratch(s->job, s->bytes_per_thread * (size_t)s->threads, &memory);
-    if (status)
-        return status;
     s->memory = memory;
-    if (s->threads == 1)
+    return status;
+}
+
+size_t schedule_pass(schedule *s)
+{
+    atomic_init(&s->next_block, 0);
+    atomic_init(&s->next_seat, 0);
+    atomic_init(&s->turn, 0);
+    if (works_alone(s)) {
         work(s);
-    else
-        ((const cpu_team *)s->job->lane)->run(s->threads, work, s);
-    return IMPEL_OK;
+        return 1;
+    }
+    ((const cpu_team *)s->job->lane)->run(s->threads, work, s);
+    return s->next_seat;
+}
+
+impel_status schedule_run(schedule *s)
+{
+    const impel_status status = schedule_reserve(s);
+    if (!status)
+        schedule_pass(s);
+    return status;
+}
+
+void *schedule_extra(const schedule *s, size_t seat)
+{
+    return s->memory + (seat + 1) * s->bytes_per_thread - whole_lines(s->extra_bytes);
 }
 
 void schedule_engine(const schedule *s, tiles *engine)
 {
     tiles_start(engine, s->job, s->tile_length, s->memory);
+}
+
+void deliver_count(impel_job *job, const impel_expr *count, size_t produced)
+{
+    job->report->produced = produced;
+    if (count && !job->report->faulted)
+        *(size_t *)count->data = produced;
 }
 
 bool await_turn(schedule *s, block b)

@@ -36,6 +36,7 @@ typedef struct schedule {
     size_t held;
     size_t extra_bytes;
     const impel_sink *large_output;                        /* may be written past the caches */
+    void (*enter)(struct schedule *s, worker *w);          /* optional: before a thread's first block */
     bool (*visit)(struct schedule *s, worker *w, block b); /* false ends this thread's work */
 
     char *memory;
@@ -48,20 +49,39 @@ typedef struct schedule {
 /* Chooses the tile length and the number of threads. */
 void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *nodes);
 
+/* The threads for n elements that each cost as much as moving `bytes`. */
+int threads_for(const impel_job *job, size_t n, size_t bytes);
+
 /* A block length that spreads the work over the threads, for results that do not depend on it. */
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes);
 
 /* One that depends only on the length and the element, for results that do. */
 size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes);
 
+/* The first if the operator is exact or the backend has no threads, else the second. */
+size_t grouping_length(const schedule *s, bool exact, size_t most_bytes, size_t element_bytes);
+
 size_t block_count(const schedule *s);
 size_t row_bytes(const impel_row *row);
+
+/* The memory for `count` elements of a row, and its columns in that memory. Returns what follows them. */
+size_t row_room(const impel_row *row, size_t count);
+char *lay_out_row(const impel_row *row, size_t count, void *memory, void **columns);
 
 /* Visits every block, unless a fault ends the work early. */
 impel_status schedule_run(schedule *s);
 
+/* The same in two steps. Between passes `n`, `block_length`, `enter` and `visit` may change. A pass returns the number
+ * of seats that threads took, and each seat's buffers keep their contents. */
+impel_status schedule_reserve(schedule *s);
+size_t schedule_pass(schedule *s);
+void *schedule_extra(const schedule *s, size_t seat);
+
 /* An engine for the calling thread, once schedule_run has succeeded. */
 void schedule_engine(const schedule *s, tiles *engine);
+
+/* Reports how many elements a primitive made, and stores that in `count` if it is wanted and right. */
+void deliver_count(impel_job *job, const impel_expr *count, size_t produced);
 
 /* Waits until the blocks before this one have passed the turn. False if a fault means that they never will. */
 bool await_turn(schedule *s, block b);

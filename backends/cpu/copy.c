@@ -4,6 +4,7 @@
 typedef struct copy_run {
     schedule s;
     const impel_copy_task *task;
+    const impel_expr *mask; /* NULL once it is known to be true everywhere */
 } copy_run;
 
 /* Narrows a window to the positions where the mask is true, so that nothing is evaluated at the others. */
@@ -13,26 +14,37 @@ static void apply_mask(worker *w, const impel_expr *mask, window *at)
     const unsigned char *flags = evaluate(t, mask, at, NULL);
     if (t->faulted)
         return;
-    uint64_t *all = w->extra;
-    uint64_t *chosen = all + t->length;
-    moves->progression(at->count, sizeof *all, all, at->first, 1, NULL);
-    const size_t count = moves->compress(at->count, sizeof *all, chosen, all, flags);
-    if (count < at->count)
-        *at = window_at(t, 0, count, chosen);
+    const size_t count = flagged->count(at->count, flags);
+    if (count == at->count)
+        return;
+    if (count)
+        flagged->list(at->count, w->extra, at->first, flags);
+    *at = window_at(t, 0, count, w->extra);
 }
 
 static bool copy_block(schedule *s, worker *w, block b)
 {
-    const impel_copy_task *task = ((copy_run *)s)->task;
+    const copy_run *run = (copy_run *)s;
+    const impel_copy_task *task = run->task;
     tiles *t = &w->engine;
     for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
         window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
-        if (task->mask)
-            apply_mask(w, task->mask, &at);
+        if (run->mask)
+            apply_mask(w, run->mask, &at);
         if (at.count && !t->faulted)
             store_window(t, &task->out, &at, task->in_place);
     }
     return true;
+}
+
+static bool first_flag(copy_run *run)
+{
+    tiles engine;
+    schedule_engine(&run->s, &engine);
+    const window first = window_at(&engine, 0, 1, NULL);
+    bool flag = false;
+    evaluate(&engine, run->mask, &first, &flag);
+    return flag && !engine.faulted;
 }
 
 impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
@@ -42,10 +54,20 @@ impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
     footprint_add_sink(&nodes, &task->out);
     copy_run run;
     run.task = task;
+    run.mask = task->mask;
     schedule_start(&run.s, job, task->n, &nodes);
     run.s.block_length = balanced_length(&run.s, 2 * (size_t)STREAM_BLOCK_BYTES, nodes.bytes);
-    run.s.extra_bytes = task->mask ? 2 * run.s.tile_length * sizeof(uint64_t) : 0;
-    run.s.large_output = task->in_place || task->mask ? NULL : &task->out;
+    run.s.extra_bytes = task->mask ? run.s.tile_length * sizeof(uint64_t) : 0;
     run.s.visit = copy_block;
-    return schedule_run(&run.s);
+    const impel_status status = schedule_reserve(&run.s);
+    if (status)
+        return status;
+    if (run.mask && is_uniform(run.mask)) {
+        if (!first_flag(&run))
+            return IMPEL_OK;
+        run.mask = NULL;
+    }
+    run.s.large_output = task->in_place || run.mask ? NULL : &task->out;
+    schedule_pass(&run.s);
+    return IMPEL_OK;
 }

@@ -22,14 +22,14 @@ impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task);
 impel_status cpu_find(impel_job *job, const impel_find_task *task);
 impel_status cpu_scan(impel_job *job, const impel_scan_task *task);
 impel_status cpu_select(impel_job *job, const impel_select_task *task);
-__attribute__((weak)) impel_status cpu_extreme(impel_job *job, const impel_extreme_task *task);
-__attribute__((weak)) impel_status cpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *task);
-__attribute__((weak)) impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_task *task);
-__attribute__((weak)) impel_status cpu_histogram(impel_job *job, const impel_histogram_task *task);
+impel_status cpu_extreme(impel_job *job, const impel_extreme_task *task);
+impel_status cpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *task);
+impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_task *task);
+impel_status cpu_histogram(impel_job *job, const impel_histogram_task *task);
 __attribute__((weak)) impel_status cpu_sort(impel_job *job, const impel_sort_task *task);
 __attribute__((weak)) impel_status cpu_segmented_sort(impel_job *job, const impel_sort_task *task);
 __attribute__((weak)) impel_status cpu_merge(impel_job *job, const impel_merge_task *task);
-__attribute__((weak)) impel_status cpu_search(impel_job *job, const impel_search_task *task);
+impel_status cpu_search(impel_job *job, const impel_search_task *task);
 
 #define CPU_PRIMITIVES                                                                                      \
     .copy = cpu_copy, .reduce = cpu_reduce, .find = cpu_find, .scan = cpu_scan, .select = cpu_select,       \

@@ -11,23 +11,44 @@ typedef struct move_loops {
     void (*strided)(size_t n, size_t width, void *to, ptrdiff_t to_stride, const void *from, ptrdiff_t from_stride);
     void (*gather)(size_t n, size_t width, void *to, const void *from, ptrdiff_t stride, const uint64_t *positions);
     void (*scatter)(size_t n, size_t width, void *to, ptrdiff_t stride, const uint64_t *positions, const void *from);
-    /* Packs the elements whose flag is 1 and returns their number. It may write as far as if all were kept. */
-    size_t (*compress)(size_t n, size_t width, void *to, const void *from, const unsigned char *flags);
     /* to[i] = offset + stride * position, wrapped to `width`. Without `positions` they are 0, 1, ... */
     void (*progression)(size_t n, size_t width, void *to, uint64_t offset, uint64_t stride, const uint64_t *positions);
     bool (*any_reaches)(size_t n, const uint64_t *positions, uint64_t limit);
+    /* Whether each position is one more than the one before. */
+    bool (*consecutive)(size_t n, const uint64_t *positions);
+    void (*clamp)(size_t n, uint32_t *to, const uint32_t *from, uint32_t most);
     /* memcpy for a destination that nothing will read soon. Call `drain` before another thread may. */
     void (*stream)(void *to, const void *from, size_t size);
     void (*drain)(void);
 } move_loops;
+
+/* Each flag is 0 or 1, and nothing overlaps. */
+typedef struct flag_loops {
+    size_t (*count)(size_t n, const unsigned char *flags);
+    void (*invert)(size_t n, unsigned char *to, const unsigned char *flags);
+    /* Packs the elements whose flag is 1 and returns their number. It may write as far as if all were kept. */
+    size_t (*compress)(size_t n, size_t width, void *to, const void *from, const unsigned char *flags);
+    /* Likewise for their positions, counted from `first`. */
+    size_t (*list)(size_t n, uint64_t *to, uint64_t first, const unsigned char *flags);
+    void (*choose)(size_t n, size_t width, void *to, const unsigned char *flags, const void *if_set,
+                   const void *if_clear);
+    /* Adds one of two steps to each position. */
+    void (*advance)(size_t n, uint64_t *positions, const unsigned char *flags, uint64_t if_set, uint64_t if_clear);
+} flag_loops;
+
+/* The position of the first number that is neither less nor greater than *value, or n. */
+typedef size_t locate_loop(size_t n, const void *in, const void *value);
 
 /* A bool uses the entries of IMPEL_U8, except in a cast. */
 typedef impel_map_loop *const cast_table[NUMBER_KINDS][NUMBER_KINDS]; /* from, to */
 typedef impel_map_loop *const map_table[NUMBER_KINDS][OPERATIONS];
 typedef impel_fold_loop *const fold_table[NUMBER_KINDS][OPERATIONS];
 typedef impel_scan_loop *const scan_table[NUMBER_KINDS][OPERATIONS];
+typedef locate_loop *const locate_table[NUMBER_KINDS];
 
 extern const move_loops plain_moves, wide_moves;
+extern const flag_loops plain_flagged, wide_flagged;
+extern locate_table plain_locates, wide_locates;
 extern cast_table plain_casts, wide_casts;
 extern map_table plain_maps, wide_maps;
 extern fold_table plain_folds, wide_folds;
@@ -38,6 +59,24 @@ extern scan_table plain_scans; /* a scan gains nothing from AVX2 */
 #else
 #define BUILT(name) plain_##name
 #endif
+
+/* Repeats a statement with `w` a constant for the common widths, so that its memcpy becomes one move. */
+#define WITH_WIDTH(constant, ...)  \
+    case constant: {               \
+        const size_t w = constant; \
+        __VA_ARGS__                \
+    } break;
+// clang-format off
+#define BY_WIDTH(...) \
+    switch (width) { \
+    WITH_WIDTH(1, __VA_ARGS__) WITH_WIDTH(2, __VA_ARGS__) WITH_WIDTH(4, __VA_ARGS__) \
+    WITH_WIDTH(8, __VA_ARGS__) WITH_WIDTH(12, __VA_ARGS__) WITH_WIDTH(16, __VA_ARGS__) \
+    default: { \
+        const size_t w = width; \
+        __VA_ARGS__ \
+    } \
+    }
+// clang-format on
 
 /* X(kind, T, W, class), with W as in operations.h. */
 // clang-format off

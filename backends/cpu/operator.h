@@ -9,6 +9,12 @@ typedef struct element {
     _Alignas(IMPEL_MAX_ALIGNMENT) unsigned char bytes[IMPEL_MAX_ELEMENT_SIZE];
 } element;
 
+/* The running value between two blocks. It is closed where a segment starts without an init. */
+typedef struct carry {
+    bool open;
+    element value;
+} carry;
+
 typedef struct cpu_operator {
     const impel_row *op;
     size_t size; /* of the part of an element that is in use */

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 const move_loops *moves = &plain_moves;
+const flag_loops *flagged = &plain_flagged;
+static locate_table *locates = &plain_locates;
 static cast_table *casts = &plain_casts;
 static map_table *maps = &plain_maps;
 static fold_table *folds = &plain_folds;
@@ -18,6 +20,8 @@ impel_status cpu_open(int *device_count)
     wide = __builtin_cpu_supports("avx2");
     if (wide) {
         moves = &wide_moves;
+        flagged = &wide_flagged;
+        locates = &wide_locates;
         casts = &wide_casts;
         maps = &wide_maps;
         folds = &wide_folds;
@@ -41,10 +45,14 @@ void cpu_describe(int threads, impel_device_info *info)
     info->memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
+static int loop_kind(impel_type type)
+{
+    return type.kind == IMPEL_BOOL ? IMPEL_U8 : type.kind;
+}
+
 static int operand_kind(const impel_expr *e)
 {
-    const int kind = e->args[0]->type.kind;
-    return kind == IMPEL_BOOL ? IMPEL_U8 : kind;
+    return loop_kind(e->args[0]->type);
 }
 
 impel_map_loop *map_loop_of(const impel_expr *e)
@@ -63,4 +71,14 @@ impel_fold_loop *fold_loop_of(const impel_expr *op)
 impel_scan_loop *scan_loop_of(const impel_expr *op)
 {
     return op->kind == IMPEL_EXPR_CALL ? op->function->scan : plain_scans[operand_kind(op)][op->operation];
+}
+
+impel_fold_loop *builtin_fold_loop(impel_type type, impel_operation operation)
+{
+    return (*folds)[loop_kind(type)][operation];
+}
+
+locate_loop *locate_loop_of(impel_type type)
+{
+    return (*locates)[loop_kind(type)];
 }

@@ -5,6 +5,7 @@
 #include "loops.h"
 
 extern const move_loops *moves;
+extern const flag_loops *flagged;
 
 /* For a CAST, BUILTIN or CALL. */
 impel_map_loop *map_loop_of(const impel_expr *e);
@@ -12,5 +13,9 @@ impel_map_loop *map_loop_of(const impel_expr *e);
 /* For an operator. */
 impel_fold_loop *fold_loop_of(const impel_expr *op);
 impel_scan_loop *scan_loop_of(const impel_expr *op);
+
+/* For numbers of a type. */
+impel_fold_loop *builtin_fold_loop(impel_type type, impel_operation operation);
+locate_loop *locate_loop_of(impel_type type);
 
 #endif

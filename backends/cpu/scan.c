@@ -2,15 +2,9 @@
  * and then scans the block, which is still in its cache. */
 #include "blocks.h"
 #include "cpu.h"
-#include "operator.h"
+#include "runs.h"
 
 #include <string.h>
-
-/* The running value between two blocks. It is closed at the start of an inclusive scan's segment. */
-typedef struct carry {
-    bool open;
-    element value;
-} carry;
 
 typedef struct scan_run {
     schedule s;
@@ -21,26 +15,6 @@ typedef struct scan_run {
     carry running;
     element init;
 } scan_run;
-
-/* ends[i] = whether a segment ends with the block's element i. Looking ahead, not back, is what lets the output
- * overwrite the keys: the next block does not write before it has the turn. */
-static void find_ends(tiles *t, const impel_scan_task *task, block b, unsigned char *ends)
-{
-    const size_t pairs = smaller(b.count, task->n - 1 - b.first);
-    const size_t step = t->length > 64 ? t->length - 64 : t->length - 1;
-    for (size_t done = 0; done < pairs; done += step) {
-        const size_t count = smaller(step, pairs - done);
-        const window keys = window_at(t, b.first + done, count + 1, NULL);
-        for (size_t c = 0; c < task->keys.count; c++) {
-            t->operand[0][c] = evaluate(t, task->keys.column[c], &keys, NULL);
-            t->operand[1][c] = (const char *)t->operand[0][c] + task->keys.column[c]->type.size;
-        }
-        const window neighbours = window_at(t, 0, count, NULL);
-        evaluate(t, task->differs, &neighbours, ends + done);
-    }
-    if (pairs < b.count)
-        ends[pairs] = true;
-}
 
 static void copy_carry(const scan_run *run, carry *to, const carry *from)
 {
@@ -111,7 +85,7 @@ static bool scan_block(schedule *s, worker *w, block b)
     unsigned char *ends = task->differs ? (unsigned char *)w->extra + 64 : NULL;
     if (ends) {
         ends[-1] = false;
-        find_ends(t, task, b, ends);
+        find_ends(t, &task->keys, task->differs, task->n, b.first, b.count, ends);
     }
     const void *columns[IMPEL_MAX_COLUMNS];
     read_run(t, &task->in, b.first, b.count, w->columns, !task->in_place || task->in.count == 1, columns);
@@ -154,9 +128,8 @@ impel_status cpu_scan(impel_job *job, const impel_scan_task *task)
 
     schedule_start(&run.s, job, task->n, &nodes);
     /* A backend with threads groups alike however many it uses. */
-    const bool any_grouping = run.op.exact || !job->lane;
-    run.chained = any_grouping && run.s.threads == 1;
-    run.s.block_length = (any_grouping ? balanced_length : fixed_length)(&run.s, BLOCK_BYTES, row_bytes(&task->in));
+    run.chained = (run.op.exact || !job->lane) && run.s.threads == 1;
+    run.s.block_length = grouping_length(&run.s, run.op.exact, BLOCK_BYTES, row_bytes(&task->in));
     run.s.holds = &task->in;
     run.s.held = run.s.block_length;
     run.s.extra_bytes = task->differs ? 64 + run.s.block_length : 0;

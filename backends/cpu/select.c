@@ -1,30 +1,55 @@
 /* Compaction in one pass. A thread packs its block into a buffer, waits for its turn to learn where that goes, and then
  * stores it. */
-#include "blocks.h"
 #include "cpu.h"
+#include "runs.h"
 
 typedef struct select_run {
     schedule s;
     const impel_select_task *task;
     size_t produced;
+    bool mid_run; /* the last key so far is like the next */
 } select_run;
 
-static size_t pack_block(worker *w, const impel_select_task *task, block b)
+/* A thread's flags for one tile, after the last one of the tile before. */
+static unsigned char *flags_of(const worker *w)
+{
+    return (unsigned char *)w->extra + 64;
+}
+
+static size_t flag_room(const schedule *s)
+{
+    return whole_lines(64 + s->tile_length);
+}
+
+static size_t pack_kept(worker *w, const impel_select_task *task, block b, void *const *rejects)
 {
     tiles *t = &w->engine;
     size_t kept = 0;
-    for (size_t done = 0; done < b.count; done += t->length) {
+    for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
         const window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
         const unsigned char *flags = evaluate(t, task->keep, &at, NULL);
-        size_t added = 0;
-        for (size_t c = 0; c < task->in.count; c++) {
-            const size_t width = task->in.column[c]->type.size;
-            const void *values = evaluate(t, task->in.column[c], &at, NULL);
-            if (t->faulted)
-                return 0;
-            added = moves->compress(at.count, width, (char *)w->columns[c] + kept * width, values, flags);
+        if (task->rejects.count && !t->faulted) {
+            flagged->invert(at.count, flags_of(w), flags);
+            pack_flagged(t, &task->in, &at, flags_of(w), rejects, done - kept);
         }
-        kept += added;
+        kept = pack_flagged(t, &task->in, &at, flags, w->columns, kept);
+    }
+    return kept;
+}
+
+/* The block's first element is among them, whether it starts a run or not. Leaves in ends[-1] if its last ends one. */
+static size_t pack_firsts(worker *w, const impel_select_task *task, block b)
+{
+    tiles *t = &w->engine;
+    unsigned char *ends = flags_of(w);
+    size_t kept = 0;
+    ends[-1] = true;
+    for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
+        const size_t count = smaller(t->length, b.count - done);
+        find_ends(t, &task->keys, task->differs, task->n, b.first + done, count, ends);
+        const window at = window_at(t, b.first + done, count, NULL);
+        kept = pack_flagged(t, &task->in, &at, ends - 1, w->columns, kept);
+        ends[-1] = ends[count - 1];
     }
     return kept;
 }
@@ -33,15 +58,22 @@ static bool select_block(schedule *s, worker *w, block b)
 {
     select_run *run = (select_run *)s;
     const impel_select_task *task = run->task;
-    const size_t kept = pack_block(w, task, b);
-    if (w->engine.faulted || !await_turn(s, b))
+    tiles *t = &w->engine;
+    void *rejects[IMPEL_MAX_COLUMNS];
+    if (task->rejects.count)
+        lay_out_row(&task->in, s->held, (char *)w->extra + flag_room(s), rejects);
+    const size_t packed = task->keep ? pack_kept(w, task, b, rejects) : pack_firsts(w, task, b);
+    if (t->faulted || !await_turn(s, b))
         return false;
     const size_t first = run->produced;
-    run->produced += kept;
+    const size_t skip = run->mid_run;
+    run->produced += packed - skip;
+    run->mid_run = !task->keep && !flags_of(w)[-1];
     pass_turn(s, b);
-    if (first < task->capacity)
-        write_run(&w->engine, &task->out, first, smaller(kept, task->capacity - first), &task->in,
-                  (const void *const *)w->columns);
+    write_fitting(t, &task->out, first, packed, task->capacity, &task->in, w->columns, skip);
+    if (task->rejects.count)
+        write_fitting(t, &task->rejects, b.first - first, b.count - packed, task->reject_capacity, &task->in, rejects,
+                      0);
     return true;
 }
 
@@ -50,19 +82,23 @@ impel_status cpu_select(impel_job *job, const impel_select_task *task)
     footprint nodes = {0};
     footprint_add_row(&nodes, &task->in);
     footprint_add(&nodes, task->keep);
+    footprint_add_row(&nodes, &task->keys);
+    footprint_add(&nodes, task->differs);
     footprint_add_sink(&nodes, &task->out);
+    footprint_add_sink(&nodes, &task->rejects);
     select_run run;
     run.task = task;
     run.produced = 0;
+    run.mid_run = false;
     schedule_start(&run.s, job, task->n, &nodes);
     run.s.block_length = balanced_length(&run.s, BLOCK_BYTES, row_bytes(&task->in));
     run.s.holds = &task->in;
     run.s.held = run.s.block_length;
-    run.s.large_output = &task->out;
+    run.s.extra_bytes = flag_room(&run.s) + (task->rejects.count ? row_room(&task->in, run.s.held) : 0);
+    run.s.large_output = task->in_place ? NULL : &task->out;
     run.s.visit = select_block;
     const impel_status status = schedule_run(&run.s);
-    job->report->produced = run.produced;
-    if (!status && !job->report->faulted && task->count)
-        *(size_t *)task->count->data = run.produced;
+    if (!status)
+        deliver_count(job, task->count, run.produced);
     return status;
 }

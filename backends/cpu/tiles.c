@@ -53,20 +53,79 @@ static void *buffer_of(tiles *t, const impel_expr *e)
     return s->buffer;
 }
 
-/* The window that a GATHER's source is evaluated at. */
+bool is_uniform(const impel_expr *e)
+{
+    switch (e->kind) {
+    case IMPEL_EXPR_MEMORY:
+    case IMPEL_EXPR_ADDRESS:
+    case IMPEL_EXPR_INDEX:
+        return e->stride == 0;
+    case IMPEL_EXPR_OPERAND:
+    case IMPEL_EXPR_CALL:
+        return false;
+    case IMPEL_EXPR_GATHER:
+        return e->args[0]->kind == IMPEL_EXPR_MEMORY && is_uniform(e->args[1]);
+    default:
+        for (size_t k = 0; k < e->arg_count; k++)
+            if (!is_uniform(e->args[k]))
+                return false;
+        return true;
+    }
+}
+
+/* Whether a u64 is sure to grow by one at each position, unless it wraps. */
+static bool counts_up(const impel_expr *e)
+{
+    if (e->kind != IMPEL_EXPR_BUILTIN)
+        return e->kind == IMPEL_EXPR_INDEX && e->stride == 1;
+    if (e->operation == IMPEL_PLUS && is_uniform(e->args[0]))
+        return counts_up(e->args[1]);
+    return (e->operation == IMPEL_PLUS || e->operation == IMPEL_MINUS) && is_uniform(e->args[1]) &&
+           counts_up(e->args[0]);
+}
+
+/* The value at a position of a u64 that counts up; false after a fault. It leaves the counting nodes' buffers alone,
+ * since another user of the window may be holding them. */
+static bool count_at(tiles *t, const impel_expr *e, const window *w, uint64_t *value)
+{
+    if (e->kind == IMPEL_EXPR_INDEX) {
+        *value = e->offset + (uint64_t)e->stride * w->first;
+        return true;
+    }
+    const bool second = is_uniform(e->args[0]);
+    const uint64_t *shift = evaluate(t, e->args[!second], w, NULL);
+    if (t->faulted || !count_at(t, e->args[second], w, value))
+        return false;
+    *value += e->operation == IMPEL_PLUS ? *shift : -*shift;
+    return true;
+}
+
+static void report_fault(tiles *t, const uint64_t *list, uint64_t limit)
+{
+    t->faulted = true;
+    while (*list < limit)
+        list++;
+    if (!__atomic_exchange_n(&t->report->faulted, 1, __ATOMIC_RELAXED)) {
+        t->report->index = *list;
+        t->report->limit = limit;
+    }
+}
+
+/* The window that a GATHER's source is evaluated at. Consecutive positions need no list. */
 static window gathered(tiles *t, const impel_expr *e, const window *w)
 {
-    const uint64_t *list = evaluate(t, e->args[1], w, NULL);
-    if (!t->faulted && moves->any_reaches(w->count, list, e->limit)) {
-        t->faulted = true;
-        const uint64_t *bad = list;
-        while (*bad < e->limit)
-            bad++;
-        if (!__atomic_exchange_n(&t->report->faulted, 1, __ATOMIC_RELAXED)) {
-            t->report->index = *bad;
-            t->report->limit = e->limit;
-        }
-    }
+    const impel_expr *positions = e->args[1];
+    uint64_t first;
+    if (!w->list && counts_up(positions) && count_at(t, positions, w, &first) && first < e->limit &&
+        w->count <= e->limit - first)
+        return window_at(t, first, w->count, NULL);
+    const uint64_t *list = evaluate(t, positions, w, NULL);
+    if (t->faulted)
+        return window_at(t, 0, w->count, list);
+    if (list[0] < e->limit && w->count <= e->limit - list[0] && moves->consecutive(w->count, list))
+        return window_at(t, list[0], w->count, NULL);
+    if (moves->any_reaches(w->count, list, e->limit))
+        report_fault(t, list, e->limit);
     return window_at(t, 0, w->count, list);
 }
 
@@ -95,6 +154,15 @@ static void pack(tiles *t, const impel_expr *e, const window *w, char *out)
                        member.size);
         offset += member.size;
     }
+}
+
+static void choose(tiles *t, const impel_expr *e, const window *w, void *out)
+{
+    const unsigned char *flags = evaluate(t, e->args[0], w, NULL);
+    const void *if_set = evaluate(t, e->args[1], w, NULL);
+    const void *if_clear = evaluate(t, e->args[2], w, NULL);
+    if (!t->faulted)
+        flagged->choose(w->count, e->type.size, out, flags, if_set, if_clear);
 }
 
 static void compute(tiles *t, const impel_expr *e, const window *w, void *out)
@@ -128,6 +196,9 @@ static void compute(tiles *t, const impel_expr *e, const window *w, void *out)
         moves->strided(w->count, width, out, (ptrdiff_t)width, whole + e->offset, e->args[0]->type.size);
         break;
     }
+    case IMPEL_EXPR_CHOOSE:
+        choose(t, e, w, out);
+        break;
     default:
         apply(t, e, w, out);
     }
@@ -155,8 +226,9 @@ const void *evaluate(tiles *t, const impel_expr *e, const window *w, void *into)
     if (t->faulted)
         return out;
     slot *s = &t->slots[e->id];
-    s->broadcast = !into && (e->kind == IMPEL_EXPR_CONSTANT || (e->kind == IMPEL_EXPR_ADDRESS && e->stride == 0));
-    compute(t, e, s->broadcast ? &(window){0, t->length, NULL, 0} : w, out);
+    s->broadcast = !into && !s->stamp && is_uniform(e);
+    const window whole = s->broadcast ? window_at(t, 0, t->length, NULL) : *w;
+    compute(t, e, &whole, out);
     s->result = out;
     s->stamp = w->stamp;
     return out;
@@ -214,13 +286,34 @@ void read_run(tiles *t, const impel_row *row, size_t first, size_t count, void *
     }
 }
 
+void set_operands(tiles *t, int side, const impel_row *like, const void *const *columns, size_t first)
+{
+    for (size_t c = 0; c < like->count; c++)
+        t->operand[side][c] = (const char *)columns[c] + first * like->column[c]->type.size;
+}
+
+const unsigned char *relate(tiles *t, const impel_expr *relation, size_t count, unsigned char *into)
+{
+    const window pairs = window_at(t, 0, count, NULL);
+    return evaluate(t, relation, &pairs, into);
+}
+
 void write_run(tiles *t, const impel_sink *sink, size_t first, size_t count, const impel_row *like,
                const void *const *columns)
 {
     for (size_t done = 0; done < count; done += t->length) {
-        for (size_t c = 0; c < like->count; c++)
-            t->operand[0][c] = (const char *)columns[c] + done * like->column[c]->type.size;
+        set_operands(t, 0, like, columns, done);
         const window w = window_at(t, first + done, smaller(t->length, count - done), NULL);
         store_window(t, sink, &w, false);
     }
+}
+
+void write_fitting(tiles *t, const impel_sink *sink, size_t first, size_t count, size_t capacity, const impel_row *like,
+                   void *const *columns, size_t skip)
+{
+    const void *rest[IMPEL_MAX_COLUMNS];
+    for (size_t c = 0; c < like->count; c++)
+        rest[c] = (const char *)columns[c] + skip * like->column[c]->type.size;
+    if (first < capacity)
+        write_run(t, sink, first, smaller(count - skip, capacity - first), like, rest);
 }

@@ -64,6 +64,9 @@ static inline void *element_at(const impel_expr *memory, size_t position)
     return (char *)memory->data + (ptrdiff_t)position * memory->stride;
 }
 
+/* Whether `e` is sure to be the same at every position. A function might not be, even with the same arguments. */
+bool is_uniform(const impel_expr *e);
+
 /* The values of `e`: in `into` if that is given, else wherever they lie, until the next window is evaluated. `into`
  * must overlap nothing that `e` reads. */
 const void *evaluate(tiles *t, const impel_expr *e, const window *w, void *into);
@@ -76,8 +79,18 @@ void store_window(tiles *t, const impel_sink *sink, const window *w, bool in_pla
 void read_run(tiles *t, const impel_row *row, size_t first, size_t count, void *const *buffers, bool borrow,
               const void **columns);
 
+/* Makes the elements from `first` on in `columns`, which are like those of `like`, the operands of one side. */
+void set_operands(tiles *t, int side, const impel_row *like, const void *const *columns, size_t first);
+
+/* A relation over `count` pairs of operands. */
+const unsigned char *relate(tiles *t, const impel_expr *relation, size_t count, unsigned char *into);
+
 /* Runs a sink over elements like those of `like`, which lie in `columns`. */
 void write_run(tiles *t, const impel_sink *sink, size_t first, size_t count, const impel_row *like,
                const void *const *columns);
+
+/* Likewise for those of them that land below `capacity`, after leaving out the first `skip`. */
+void write_fitting(tiles *t, const impel_sink *sink, size_t first, size_t count, size_t capacity, const impel_row *like,
+                   void *const *columns, size_t skip);
 
 #endif

@@ -66,6 +66,33 @@ FLOATING_TYPES(FLOATING_FOLDS)
 #define FOLD_ENTRIES(kind, T, W, CLASS) CLASS##_OPERATORS(ENTRY, fold, kind)
 fold_table BUILT(folds) = {ALL_TYPES(FOLD_ENTRIES)};
 
+#define LOCATE(kind, T, W, CLASS)                                                               \
+    static inline bool ties_##kind(T a, T b)                                                    \
+    {                                                                                           \
+        return IMPEL_##CLASS##_LESS_EQUAL(T, W, a, b) & IMPEL_##CLASS##_LESS_EQUAL(T, W, b, a); \
+    }                                                                                           \
+    static size_t locate_##kind(size_t n, const void *in, const void *value)                    \
+    {                                                                                           \
+        enum { GROUP = 256 / sizeof(T) };                                                       \
+        const T *x = in;                                                                        \
+        const T wanted = *(const T *)value;                                                     \
+        size_t i = 0;                                                                           \
+        for (; i + GROUP <= n; i += GROUP) {                                                    \
+            unsigned any = 0;                                                                   \
+            for (size_t k = 0; k < GROUP; k++)                                                  \
+                any |= ties_##kind(x[i + k], wanted);                                           \
+            if (any)                                                                            \
+                break;                                                                          \
+        }                                                                                       \
+        while (i < n && !ties_##kind(x[i], wanted))                                             \
+            i++;                                                                                \
+        return i;                                                                               \
+    }
+ALL_TYPES(LOCATE)
+
+#define LOCATE_ENTRY(kind, ...) [IMPEL_##kind] = locate_##kind,
+locate_table BUILT(locates) = {ALL_TYPES(LOCATE_ENTRY)};
+
 #ifndef WIDE_LOOPS
 #define SCAN(operation, kind, T) static IMPEL_SCAN_LOOP_(scan_##operation##_##kind, T, combine_##operation##_##kind)
 #define SCANS(kind, T, W, CLASS) CLASS##_OPERATORS(SCAN, kind, T)

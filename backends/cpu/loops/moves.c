@@ -1,31 +1,12 @@
 /* Moving elements of any width. */
 #include "../loops.h"
+#include "../tuning.h"
 
 #include <string.h>
 
 #ifdef WIDE_LOOPS
 #include <immintrin.h>
 #endif
-
-enum { PREFETCH_DISTANCE = 32 };
-
-/* Repeats a statement with `w` a constant for the common widths, so that its memcpy becomes one move. */
-#define WITH_WIDTH(constant, ...)  \
-    case constant: {               \
-        const size_t w = constant; \
-        __VA_ARGS__                \
-    } break;
-// clang-format off
-#define BY_WIDTH(...) \
-    switch (width) { \
-    WITH_WIDTH(1, __VA_ARGS__) WITH_WIDTH(2, __VA_ARGS__) WITH_WIDTH(4, __VA_ARGS__) \
-    WITH_WIDTH(8, __VA_ARGS__) WITH_WIDTH(12, __VA_ARGS__) WITH_WIDTH(16, __VA_ARGS__) \
-    default: { \
-        const size_t w = width; \
-        __VA_ARGS__ \
-    } \
-    }
-// clang-format on
 
 static void broadcast(size_t n, size_t width, char *restrict to, const char *restrict from)
 {
@@ -63,55 +44,6 @@ static void scatter(size_t n, size_t width, void *restrict to, ptrdiff_t stride,
     })
 }
 
-#ifdef WIDE_LOOPS
-/* For each set of eight flags, the lanes that are set, a byte each. */
-static uint64_t set_lanes[256];
-
-__attribute__((constructor, target("no-avx,no-popcnt"))) static void list_set_lanes(void)
-{
-    for (unsigned flags = 0; flags < 256; flags++)
-        for (unsigned lane = 8; lane-- > 0;)
-            if (flags >> lane & 1)
-                set_lanes[flags] = set_lanes[flags] << 8 | lane;
-}
-
-/* Compresses whole vectors of 4-byte or 8-byte elements, and returns how many elements it consumed. */
-static inline size_t compress_vectors(size_t n, size_t width, char *to, const char *from, const unsigned char *flags,
-                                      size_t *kept)
-{
-    const size_t step = 32 / width;
-    size_t i = 0;
-    for (; i + 8 <= n; i += step) {
-        __m128i bytes = _mm_loadl_epi64((const void *)(flags + i));
-        bytes = width == 8 ? _mm_unpacklo_epi8(bytes, bytes) : bytes;
-        const unsigned words = (unsigned)_mm_movemask_epi8(_mm_slli_epi16(bytes, 7)) & 255U;
-        const __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&set_lanes[words]));
-        const __m256i elements = _mm256_loadu_si256((const void *)(from + i * width));
-        _mm256_storeu_si256((void *)(to + *kept * width), _mm256_permutevar8x32_epi32(elements, order));
-        *kept += (size_t)__builtin_popcount(words) / (width / 4);
-    }
-    return i;
-}
-#endif
-
-static size_t compress(size_t n, size_t width, void *restrict to, const void *restrict from, const unsigned char *flags)
-{
-    size_t kept = 0;
-    size_t i = 0;
-#ifdef WIDE_LOOPS
-    if (width == 4)
-        i = compress_vectors(n, 4, to, from, flags, &kept);
-    else if (width == 8)
-        i = compress_vectors(n, 8, to, from, flags, &kept);
-#endif
-    BY_WIDTH(for (; i < n; i++) {
-        if (w <= 16 || flags[i]) /* a needless small copy is cheaper than a wrong branch */
-            memcpy((char *)to + kept * w, (const char *)from + i * w, w);
-        kept += flags[i];
-    })
-    return kept;
-}
-
 static void progression(size_t n, size_t width, void *restrict to, uint64_t offset, uint64_t stride,
                         const uint64_t *positions)
 {
@@ -134,6 +66,22 @@ static bool any_reaches(size_t n, const uint64_t *positions, uint64_t limit)
     for (size_t i = 0; i < n; i++)
         any |= positions[i] >= limit;
     return any;
+}
+
+static bool consecutive(size_t n, const uint64_t *positions)
+{
+    if (positions[n - 1] - positions[0] != n - 1)
+        return false;
+    uint64_t gaps = 0;
+    for (size_t i = 1; i < n; i++)
+        gaps |= positions[i] - positions[i - 1] - 1;
+    return !gaps;
+}
+
+static void clamp(size_t n, uint32_t *restrict to, const uint32_t *from, uint32_t most)
+{
+    for (size_t i = 0; i < n; i++)
+        to[i] = from[i] < most ? from[i] : most;
 }
 
 static void stream(void *to, const void *from, size_t size)
@@ -161,4 +109,4 @@ static void drain(void)
 #endif
 }
 
-const move_loops BUILT(moves) = {strided, gather, scatter, compress, progression, any_reaches, stream, drain};
+const move_loops BUILT(moves) = {strided, gather, scatter, progression, any_reaches, consecutive, clamp, stream, drain};

@@ -1,0 +1,154 @@
+/* Loops that flags steer. */
+#include "../loops.h"
+
+#include <string.h>
+
+#ifdef WIDE_LOOPS
+#include <immintrin.h>
+
+/* For each set of eight flags, the lanes that are set, a byte each. */
+static uint64_t set_lanes[256];
+
+__attribute__((constructor, target("no-avx,no-popcnt"))) static void list_set_lanes(void)
+{
+    for (unsigned flags = 0; flags < 256; flags++)
+        for (unsigned lane = 8; lane-- > 0;)
+            if (flags >> lane & 1)
+                set_lanes[flags] = set_lanes[flags] << 8 | lane;
+}
+
+static inline uint32_t bits_of(__m256i flags)
+{
+    return (uint32_t)_mm256_movemask_epi8(_mm256_slli_epi16(flags, 7));
+}
+
+static inline uint64_t bits_at(const unsigned char *flags)
+{
+    return bits_of(_mm256_loadu_si256((const void *)flags)) |
+           (uint64_t)bits_of(_mm256_loadu_si256((const void *)(flags + 32))) << 32;
+}
+
+/* Packs those of eight lanes, of 1, 2 or 4 bytes, whose bits are set. Returns the end of what it kept. */
+static inline char *compress_lanes(size_t lane, char *to, const char *from, unsigned bits)
+{
+    const __m128i order = _mm_loadl_epi64((const void *)&set_lanes[bits]);
+    if (lane == 1) {
+        _mm_storel_epi64((void *)to, _mm_shuffle_epi8(_mm_loadl_epi64((const void *)from), order));
+    } else if (lane == 2) {
+        const __m128i low = _mm_add_epi8(order, order);
+        const __m128i pairs = _mm_unpacklo_epi8(low, _mm_add_epi8(low, _mm_set1_epi8(1)));
+        _mm_storeu_si128((void *)to, _mm_shuffle_epi8(_mm_loadu_si128((const void *)from), pairs));
+    } else {
+        _mm256_storeu_si256((void *)to, _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const void *)from),
+                                                                    _mm256_cvtepu8_epi32(order)));
+    }
+    return to + (size_t)__builtin_popcount(bits) * lane;
+}
+
+/* Compresses elements of 1, 2, 4 or 8 bytes, 32 lanes at a time, and returns how many elements it consumed. */
+static inline __attribute__((always_inline)) size_t compress_vectors(size_t n, size_t width, char *to, const char *from,
+                                                                     const unsigned char *flags, size_t *kept)
+{
+    const size_t lane = width == 8 ? 4 : width;
+    const size_t step = 32 * lane / width;
+    char *end = to;
+    size_t i = 0;
+    for (; i + step <= n; i += step) {
+        const void *next = flags + i;
+        const uint32_t bits = bits_of(
+            width == 8 ? _mm256_mullo_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128(next)), _mm256_set1_epi16(0x101))
+                       : _mm256_loadu_si256(next));
+        for (size_t k = 0; k < 32; k += 8)
+            end = compress_lanes(lane, end, from + i * width + k * lane, bits >> k & 255);
+    }
+    *kept = (size_t)(end - to) / width;
+    return i;
+}
+#endif
+
+static size_t count(size_t n, const unsigned char *flags)
+{
+    size_t set = 0;
+    size_t i = 0;
+#ifdef WIDE_LOOPS
+    for (; i + 64 <= n; i += 64)
+        set += (size_t)__builtin_popcountll(bits_at(flags + i));
+#endif
+    for (; i < n; i++)
+        set += flags[i];
+    return set;
+}
+
+static void invert(size_t n, unsigned char *restrict to, const unsigned char *flags)
+{
+    for (size_t i = 0; i < n; i++)
+        to[i] = flags[i] ^ 1;
+}
+
+static size_t compress(size_t n, size_t width, void *restrict to, const void *restrict from, const unsigned char *flags)
+{
+    size_t kept = 0;
+    size_t i = 0;
+#ifdef WIDE_LOOPS
+    BY_WIDTH(if (w == 1 || w == 2 || w == 4 || w == 8) i = compress_vectors(n, w, to, from, flags, &kept);)
+#endif
+    BY_WIDTH(for (; i < n; i++) {
+        if (w <= 16 || flags[i]) /* a needless small copy is cheaper than a wrong branch */
+            memcpy((char *)to + kept * w, (const char *)from + i * w, w);
+        kept += flags[i];
+    })
+    return kept;
+}
+
+static size_t list(size_t n, uint64_t *restrict to, uint64_t first, const unsigned char *flags)
+{
+    size_t kept = 0;
+    size_t i = 0;
+#ifdef WIDE_LOOPS
+    for (; i + 64 <= n; i += 64) {
+        uint64_t bits = bits_at(flags + i);
+        uint64_t *next = to + kept;
+        kept += (size_t)__builtin_popcountll(bits);
+        do { /* four at a time, wanted or not, so that sparse flags take no wrong branches */
+            for (int k = 0; k < 4; k++, bits &= bits - 1)
+                *next++ = first + i + (uint64_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+        } while (bits);
+    }
+#endif
+    for (; i < n; i++) {
+        to[kept] = first + i;
+        kept += flags[i];
+    }
+    return kept;
+}
+
+static void choose(size_t n, size_t width, void *restrict to, const unsigned char *flags, const void *if_set,
+                   const void *if_clear)
+{
+    /* Through memcpy, since a struct of this size may be less aligned than T. */
+#define BLEND(T)                                                         \
+    case sizeof(T):                                                      \
+        for (size_t i = 0; i < n; i++) {                                 \
+            T a;                                                         \
+            T b;                                                         \
+            memcpy(&a, (const char *)if_set + i * sizeof a, sizeof a);   \
+            memcpy(&b, (const char *)if_clear + i * sizeof b, sizeof b); \
+            b ^= (T)((a ^ b) & (T)(0 - (T)flags[i]));                    \
+            memcpy((char *)to + i * sizeof b, &b, sizeof b);             \
+        }                                                                \
+        return;
+    switch (width) {
+        BLEND(uint8_t) BLEND(uint16_t) BLEND(uint32_t) BLEND(uint64_t) default : break;
+    }
+    const char *const sides[2] = {if_clear, if_set};
+    BY_WIDTH(for (size_t i = 0; i < n; i++) memcpy((char *)to + i * w, sides[flags[i] & 1] + i * w, w);)
+}
+
+static void advance(size_t n, uint64_t *restrict positions, const unsigned char *flags, uint64_t if_set,
+                    uint64_t if_clear)
+{
+    for (size_t i = 0; i < n; i++)
+        positions[i] += if_clear + ((if_set - if_clear) & -(uint64_t)(flags[i] & 1));
+}
+
+const flag_loops BUILT(flagged) = {count, invert, compress, list, choose, advance};

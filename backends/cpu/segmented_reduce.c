@@ -1,0 +1,137 @@
+/* Folding segments. The work is a path with one step for each element and one for each segment's end, and blocks are
+ * equal parts of it, so that neither huge segments nor empty ones unbalance them. */
+#include "cpu.h"
+#include "runs.h"
+
+#include <string.h>
+
+typedef struct segmented_run {
+    run_chain chain;
+    const impel_segmented_reduce_task *task;
+    const uint64_t *offsets;
+} segmented_run;
+
+typedef struct path_point {
+    size_t segment; /* the first that has not ended */
+    size_t position;
+} path_point;
+
+/* A thread's buffers for finishing a tile of segments. */
+typedef struct finishing {
+    void *inits[IMPEL_MAX_COLUMNS];
+    void *combined[IMPEL_MAX_COLUMNS];
+    void *spread[IMPEL_MAX_COLUMNS];
+    uint64_t *filled; /* the segments that are not empty */
+} finishing;
+
+/* Where the path is after some steps. A segment's end stays in the block that has its last element. */
+static path_point point_after(const segmented_run *run, size_t steps)
+{
+    const uint64_t *offsets = run->offsets;
+    const size_t count = run->task->segments.count;
+    size_t low = 0;
+    for (size_t high = smaller(count, steps); low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (offsets[middle + 1] - offsets[0] + middle < steps)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const size_t position = offsets[0] + steps - low;
+    return (path_point){low + (low < count && offsets[low] < position && offsets[low + 1] == position), position};
+}
+
+static finishing lay_out_finishing(const schedule *s, char *memory)
+{
+    finishing buffers;
+    memory = lay_out_row(s->holds, s->tile_length, memory, buffers.inits);
+    memory = lay_out_row(s->holds, s->tile_length, memory, buffers.combined);
+    buffers.filled = (void *)lay_out_row(s->holds, s->tile_length, memory, buffers.spread);
+    return buffers;
+}
+
+static void spread_inits(schedule *s, worker *w)
+{
+    segmented_run *run = (segmented_run *)s;
+    run_folds f;
+    folds_start(&f, &run->chain, w);
+    const finishing buffers = lay_out_finishing(s, f.spare);
+    const void *columns[IMPEL_MAX_COLUMNS];
+    read_run(&w->engine, &run->task->init, 0, s->tile_length, buffers.inits, false, columns);
+}
+
+/* Stores a tile of segments, whose folds start at `used`. Returns how many folds that took. */
+static size_t finish_segments(const segmented_run *run, tiles *t, const finishing *buffers, const run_folds *f,
+                              size_t used, size_t first, size_t count)
+{
+    const impel_segmented_reduce_task *task = run->task;
+    const uint64_t *offsets = run->offsets + first;
+    size_t filled = 0;
+    for (size_t i = 0; i < count; i++) {
+        buffers->filled[filled] = i;
+        filled += offsets[i] != offsets[i + 1];
+    }
+    const void *results[IMPEL_MAX_COLUMNS];
+    for (size_t c = 0; c < task->in.count; c++) {
+        const size_t width = task->in.column[c]->type.size;
+        results[c] = buffers->inits[c];
+        if (!filled)
+            continue;
+        t->operand[0][c] = buffers->inits[c];
+        t->operand[1][c] = (const char *)f->sums[c] + used * width;
+        const window pairs = window_at(t, 0, filled, NULL);
+        results[c] = evaluate(t, task->op.column[c], &pairs, buffers->combined[c]);
+        if (filled < count) {
+            results[c] = memcpy(buffers->spread[c], buffers->inits[c], count * width);
+            moves->scatter(filled, width, buffers->spread[c], (ptrdiff_t)width, buffers->filled, buffers->combined[c]);
+        }
+    }
+    write_run(t, &task->out, first, count, &task->in, results);
+    return filled;
+}
+
+static bool reduce_segments(schedule *s, worker *w, block b)
+{
+    segmented_run *run = (segmented_run *)s;
+    tiles *t = &w->engine;
+    const path_point from = point_after(run, b.first);
+    const path_point to = point_after(run, b.first + b.count);
+    const size_t length = to.position - from.position;
+    run_folds f;
+    folds_start(&f, &run->chain, w);
+    memset(f.ends, false, length);
+    unsigned char *const before = f.ends - 1; /* empty segments at the block's start mark this */
+    const uint64_t *const offsets = run->offsets;
+    for (size_t segment = from.segment; segment < to.segment; segment++)
+        before[offsets[segment + 1] - from.position] = true;
+    for (size_t done = 0; done < length && !t->faulted; done += s->held)
+        fold_piece(&f, &run->chain, w, from.position + done, smaller(s->held, length - done), f.ends + done);
+    if (t->faulted || !await_turn(s, b))
+        return false;
+    join_folds(&f, &run->chain);
+    pass_turn(s, b);
+    const finishing buffers = lay_out_finishing(s, f.spare);
+    for (size_t first = from.segment, used = 0; first < to.segment; first += t->length)
+        used += finish_segments(run, t, &buffers, &f, used, first, smaller(t->length, to.segment - first));
+    return true;
+}
+
+impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_task *task)
+{
+    footprint nodes = {0};
+    footprint_add_row(&nodes, &task->in);
+    footprint_add_row(&nodes, &task->op);
+    footprint_add_row(&nodes, &task->init);
+    footprint_add_sink(&nodes, &task->out);
+    segmented_run run;
+    schedule *s = &run.chain.s;
+    const size_t count = task->segments.count;
+    run.task = task;
+    run.offsets = task->segments.offsets->data;
+    schedule_start(s, job, run.offsets[count] - run.offsets[0] + count, &nodes);
+    chain_start(&run.chain, &task->in, &task->op, 0);
+    s->extra_bytes += 3 * row_room(&task->in, s->tile_length) + s->tile_length * sizeof(uint64_t);
+    s->enter = spread_inits;
+    s->visit = reduce_segments;
+    return schedule_run(s);
+}
