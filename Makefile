@@ -44,7 +44,7 @@ builds = $(shell printf '%b\n' '$(1)' | $(CC) -x c - $(CPPFLAGS) $(LDFLAGS) $(2)
 MODULES :=
 SHARED :=
 PKG_CONFIGS :=
-include core/core.mk backends/cpu/cpu.mk backends/gpu/gpu.mk
+include core/core.mk backends/cpu/cpu.mk backends/gpu/gpu.mk profiler/profiler.mk
 include $(wildcard backends/*/module.mk)
 LIBRARIES := $(SHARED) $(MODULES)
 include packaging/static.mk packaging/install.mk

@@ -2,6 +2,7 @@
 
 #include "event.h"
 #include "execute.h"
+#include "profiler.h"
 
 #include <string.h>
 
@@ -41,7 +42,7 @@ static bool has_slot(const layer *system, const algorithm *what)
     return slot != NULL;
 }
 
-impel_status run_call(const policy *p, const impel_call *call)
+static impel_status run_handler(const policy *p, const impel_call *call)
 {
     const layer *handler = (p->resume ? p->resume : p->system)->handler[call->what->id];
     if (!handler)
@@ -59,6 +60,17 @@ impel_status run_call(const policy *p, const impel_call *call)
     if (handler->slots.around)
         return handler->slots.around(given, call->what->name + strlen("impel_"), call);
     return call->what->invoke(&handler->slots, &given, call);
+}
+
+impel_status run_call(const policy *p, const impel_call *call)
+{
+    const profiler *watching = attached_profiler();
+    if (!watching)
+        return run_handler(p, call);
+    watching->begin(call->what->name, impel_length(*call->ranges[0]));
+    const impel_status status = run_handler(p, call);
+    watching->end();
+    return status;
 }
 
 impel_status impel_proceed(impel_policy p, const impel_call *call)

@@ -10,9 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PREFIX "libimpel_"
-#define SUFFIX ".so"
-
 static char library_folder[PATH_MAX];
 
 /* Runs at load time: the loader's path may be relative to a working directory that changes later. */
@@ -62,9 +59,9 @@ static void list_folder(const char *folder, void (*found)(const char *name))
     for (int i = 0; i < count; i++) {
         char *file = files[i]->d_name;
         char *suffix = strrchr(file, '.');
-        if (strncmp(file, PREFIX, strlen(PREFIX)) == 0 && suffix && strcmp(suffix, SUFFIX) == 0) {
+        if (strncmp(file, MODULE_PREFIX, strlen(MODULE_PREFIX)) == 0 && suffix && strcmp(suffix, MODULE_SUFFIX) == 0) {
             *suffix = '\0';
-            const char *name = file + strlen(PREFIX);
+            const char *name = file + strlen(MODULE_PREFIX);
             if (is_system_name(name) && strcmp(name, "mpi") != 0) /* that one is a library for programs to link with */
                 found(name);
         }
@@ -80,33 +77,28 @@ void modules_list(void (*found)(const char *name))
         list_folder(s.folder, found);
 }
 
-static impel_status load(const char *path, const char *name, const impel_backend_table **table)
+static impel_status load(const char *path, const char *symbol, module_function **function)
 {
     impel_trace("open %s", path);
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!module)
         return impel_fail(IMPEL_E_UNAVAILABLE, "its module does not load: %s", dlerror());
-    char symbol[NAME_SIZE + 16];
-    snprintf(symbol, sizeof symbol, "impel_backend_%s", name);
     void *address = dlsym(module, symbol);
     if (!address)
         return impel_fail(IMPEL_E_UNAVAILABLE, "%s does not export %s", path, symbol);
-    const impel_backend_table *(*entry)(void) = NULL;
-    memcpy(&entry, &address, sizeof entry);
-    *table = entry();
+    memcpy(function, &address, sizeof address);
     return IMPEL_OK;
 }
 
-impel_status module_open(const char *name, const impel_backend_table **table)
+impel_status module_open(const char *file, const char *symbol, module_function **function)
 {
     search s;
     for (search_start(&s); search_next(&s);) {
-        char path[PATH_MAX + NAME_SIZE + 16];
-        snprintf(path, sizeof path, "%s/" PREFIX "%s" SUFFIX, s.folder, name);
+        char path[PATH_MAX + NAME_MAX + 1];
+        snprintf(path, sizeof path, "%s/%s", s.folder, file);
         if (access(path, F_OK) == 0)
-            return load(path, name, table);
+            return load(path, symbol, function);
     }
-    return impel_fail(IMPEL_E_UNAVAILABLE,
-                      "its module was not built or installed: no " PREFIX "%s" SUFFIX " in IMPEL_BACKEND_PATH or %s",
-                      name, library_folder);
+    return impel_fail(IMPEL_E_UNAVAILABLE, "its module was not built or installed: no %s in IMPEL_BACKEND_PATH or %s",
+                      file, library_folder);
 }

@@ -1,5 +1,6 @@
 #include "registry.h"
 
+#include "backend.h"
 #include "lock.h"
 #include "modules.h"
 #include "policy.h"
@@ -65,69 +66,6 @@ static void discover_modules(void)
     unlock(LOCK_REGISTRY);
 }
 
-/* Opening a backend */
-
-static impel_status check_table(const impel_backend_table *table)
-{
-    if (!table || table->size < offsetof(impel_backend_table, begin) || table->version != IMPEL_BACKEND_VERSION)
-        return impel_fail(IMPEL_E_UNAVAILABLE, "its table is not of backend interface version %d",
-                          IMPEL_BACKEND_VERSION);
-    if (!table->name || !table->open || !table->describe ||
-        (table->devices && table->devices->size < sizeof *table->devices))
-        return impel_fail(IMPEL_E_UNAVAILABLE, "its table lacks a required entry");
-    return IMPEL_OK;
-}
-
-static impel_status find_devices(backend *base)
-{
-    impel_status status = base->table.open(&base->device_count);
-    if (status)
-        return status;
-    if (base->device_count < 1)
-        return impel_fail(IMPEL_E_UNAVAILABLE, "it has no device");
-    if (!base->table.devices)
-        return base->table.describe(0, &base->info);
-    base->places = calloc((size_t)base->device_count, sizeof *base->places);
-    if (!base->places)
-        return impel_fail(IMPEL_E_MEMORY, "out of memory");
-    for (int device = 0; device < base->device_count && !status; device++) {
-        place *where = &base->places[device];
-        where->devices = base->table.devices;
-        where->device = device;
-        where->default_stream.where = where;
-        status = base->table.describe(device, &where->info);
-    }
-    return status;
-}
-
-static impel_status open_backend(entry *e)
-{
-    const impel_backend_table *table = e->linked;
-    impel_status status = table ? IMPEL_OK : module_open(e->name, &table);
-    if (!status)
-        status = check_table(table);
-    if (status)
-        return status;
-    struct {
-        layer system;
-        backend base;
-    } *made = calloc(1, sizeof *made);
-    if (!made)
-        return impel_fail(IMPEL_E_MEMORY, "out of memory");
-    memcpy(&made->base.table, table, table->size < sizeof *table ? table->size : sizeof *table);
-    status = find_devices(&made->base);
-    if (status) {
-        free(made->base.places);
-        free(made);
-        return status;
-    }
-    made->system.name = e->name;
-    made->system.base = &made->base;
-    made->system.own = policy_publish(&(policy){.system = &made->system, .where = &host_place});
-    e->system = &made->system;
-    return IMPEL_OK;
-}
-
 static void open_once(entry *e)
 {
     if (e->opened)
@@ -136,7 +74,7 @@ static void open_once(entry *e)
     if (!e->opened) {
         /* A constructor leaves the thread's message as it was. */
         outcome before = outcome_capture(IMPEL_E_ARGUMENT);
-        const impel_status status = open_backend(e);
+        const impel_status status = backend_open(e->name, e->linked, &e->system);
         if (status)
             carry_error(&e->error, status, "backend '%s' is unavailable: %s", e->name, impel_last_error());
         outcome_raise(&before);
@@ -273,7 +211,7 @@ impel_status registry_add_system(const char *name, layer *system)
 
 impel_status impel_register_backend(const impel_backend_table *table)
 {
-    if (check_table(table))
+    if (backend_check(table))
         return impel_fail(IMPEL_E_ARGUMENT, "impel_register_backend: %s", impel_last_error());
     if (!is_system_name(table->name))
         return impel_fail(IMPEL_E_ARGUMENT, "impel_register_backend: '%.64s' is not a valid name", table->name);

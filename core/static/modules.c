@@ -12,14 +12,15 @@ void modules_list(void (*found)(const char *name))
     (void)found;
 }
 
-impel_status module_open(const char *name, const impel_backend_table **table)
+impel_status module_open(const char *file, const char *symbol, module_function **function)
 {
-    *table = strcmp(name, "serial") == 0 ? impel_backend_serial() : NULL;
+    *function = strcmp(symbol, "impel_backend_serial") == 0 ? (module_function *)impel_backend_serial : NULL;
 #ifdef WITH_OPENMP
-    if (strcmp(name, "openmp") == 0)
-        *table = impel_backend_openmp();
+    if (strcmp(symbol, "impel_backend_openmp") == 0)
+        *function = (module_function *)impel_backend_openmp;
 #endif
-    return *table ? IMPEL_OK
-                  : impel_fail(IMPEL_E_UNAVAILABLE,
-                               "it is not in libimpel.a, and only a program linked with libimpel.so opens modules");
+    if (!*function)
+        return impel_fail(IMPEL_E_UNAVAILABLE, "a program linked with libimpel.a cannot open %s; link with libimpel.so",
+                          file);
+    return IMPEL_OK;
 }

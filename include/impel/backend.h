@@ -10,7 +10,15 @@
 
 IMPEL_BEGIN_
 
-/* Changes when a module built earlier could no longer work. Tables also grow at their end without it. */
+/* How this interface grows, so that a module keeps working without being rebuilt:
+ *
+ * - The two tables and impel_definition start with their size and grow at their end. What lies past it counts as NULL.
+ * - A job, a task and an expression belong to core, and grow at their end. A backend never copies or makes one.
+ * - A struct that is a member of another, and the value of an enumerator, never change.
+ * - A new kind of expression, a new operation, or a new member that a backend must not ignore raises this number. Core
+ *   never gives it to a table of a lower `version`: it spells the task the old way, or takes the primitive for NULL.
+ *
+ * A table of a higher version than the library's is refused. */
 enum { IMPEL_BACKEND_VERSION = 1 };
 
 /* What a primitive finds out as it runs. Core zeroes it first and reads it when the job is complete. */
@@ -78,9 +86,9 @@ typedef struct impel_device_table {
 } impel_device_table;
 
 typedef struct impel_backend_table {
-    size_t size;
-    int version;
-    const char *name;
+    size_t size;      /* sizeof(impel_backend_table) */
+    int version;      /* IMPEL_BACKEND_VERSION */
+    const char *name; /* letters, digits, '_' and '-' */
 
     /* Called once. Counts the devices, or fails with the reason why there are none. */
     impel_status (*open)(int *device_count);
@@ -93,7 +101,7 @@ typedef struct impel_backend_table {
     impel_status (*begin)(impel_job *job);
     void (*retire)(impel_job *job, bool failed);
 
-    /* An algorithm whose primitive is NULL returns IMPEL_E_UNSUPPORTED. */
+    /* On the host, a NULL primitive is that of impel_fallback(). With `devices`, it is IMPEL_E_UNSUPPORTED. */
     impel_status (*copy)(impel_job *job, const impel_copy_task *task);
     impel_status (*reduce)(impel_job *job, const impel_reduce_task *task);
     impel_status (*find)(impel_job *job, const impel_find_task *task);
@@ -111,6 +119,11 @@ typedef struct impel_backend_table {
 
 /* Makes a backend that is linked into the program known by its name, in place of a module. */
 IMPEL_API impel_status impel_register_backend(const impel_backend_table *table);
+
+/* The serial backend's primitives, for a backend that works in host memory to pass on the tasks that it does not
+ * handle: return impel_fallback()->sort(job, task). They ignore the job's `lane`. The table's other entries are NULL.
+ */
+IMPEL_API const impel_backend_table *impel_fallback(void);
 
 /* Uninitialised memory of the job's device, aligned to 64, that lasts until the job is retired. Call it only from the
  * thread that runs the primitive. */
