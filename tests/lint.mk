@@ -3,7 +3,8 @@
 
 SOURCE_FOLDERS := include core backends profiler tests examples
 FORMATTED := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]pp')
-UNBUILDABLE := $(if $(filter %/libimpel_cuda.so,$(MODULES)),,backends/cuda/% tests/package/nvtx_tool.c) $(if $(filter %/libimpel_hip.so,$(MODULES)),,backends/hip/%)
+UNBUILDABLE := $(if $(filter %/libimpel_cuda.so,$(MODULES)),,backends/cuda/% tests/package/nvtx_tool.c) $(if $(filter %/libimpel_hip.so,$(MODULES)),,backends/hip/%) \
+    $(MPI_UNBUILDABLE)
 TIDIED := $(filter-out $(UNBUILDABLE),$(filter %.c,$(FORMATTED))) tests/test_cplusplus.cpp
 TIDY_STAMPS := $(TIDIED:%=$(BUILD)/tidy/%.ok)
 EMBEDDED := $(KERNEL_TEXTS) $(wildcard backends/*/dialect.cuh tests/emulated/dialect.cuh tests/emulated/services.h)

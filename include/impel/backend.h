@@ -46,11 +46,13 @@ typedef struct impel_job {
     bool recording; /* the stream is capturing a graph: nothing runs now, and nothing can be waited for */
 } impel_job;
 
+/* What `describe` fills in; it arrives zeroed. */
 typedef struct impel_device_info {
     char name[128];
     size_t memory; /* bytes */
 } impel_device_info;
 
+/* A device's own memory, or page-locked host memory that it can use. */
 typedef enum impel_memory_kind { IMPEL_MEMORY_DEVICE, IMPEL_MEMORY_PINNED } impel_memory_kind;
 
 /* A device with memory of its own, and streams. Every entry is required, but for the last two. */
@@ -85,6 +87,7 @@ typedef struct impel_device_table {
     void (*release_recorded)(impel_job *job, void *memory);
 } impel_device_table;
 
+/* A backend. Core keeps a copy, and may call its entries from several threads at once. */
 typedef struct impel_backend_table {
     size_t size;      /* sizeof(impel_backend_table) */
     int version;      /* IMPEL_BACKEND_VERSION */

@@ -11,6 +11,7 @@
 
 IMPEL_BEGIN_
 
+/* The macros below say what each one does. */
 typedef enum impel_operation {
     IMPEL_PLUS = 1,
     IMPEL_MINUS,

@@ -6,6 +6,7 @@
 
 IMPEL_BEGIN_
 
+/* Threads may share one, but not while it is resized or freed. */
 typedef struct impel_vector impel_vector;
 
 /* `n` zeroed elements in the memory of p's device, tagged with p. On failure *v is NULL. */

@@ -142,6 +142,7 @@ typedef struct impel_sort_task {
     impel_segments segments; /* only for segmented_sort, which is stable */
 } impel_sort_task;
 
+/* impel_merge, or the set operation of that name. */
 typedef enum impel_merge_kind {
     IMPEL_MERGE_ALL,
     IMPEL_MERGE_UNION,
