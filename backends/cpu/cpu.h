@@ -26,9 +26,9 @@ impel_status cpu_extreme(impel_job *job, const impel_extreme_task *task);
 impel_status cpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *task);
 impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_task *task);
 impel_status cpu_histogram(impel_job *job, const impel_histogram_task *task);
-__attribute__((weak)) impel_status cpu_sort(impel_job *job, const impel_sort_task *task);
-__attribute__((weak)) impel_status cpu_segmented_sort(impel_job *job, const impel_sort_task *task);
-__attribute__((weak)) impel_status cpu_merge(impel_job *job, const impel_merge_task *task);
+impel_status cpu_sort(impel_job *job, const impel_sort_task *task);
+impel_status cpu_segmented_sort(impel_job *job, const impel_sort_task *task);
+impel_status cpu_merge(impel_job *job, const impel_merge_task *task);
 impel_status cpu_search(impel_job *job, const impel_search_task *task);
 
 #define CPU_PRIMITIVES                                                                                      \

@@ -21,6 +21,12 @@ typedef void impel_fold_loop(size_t n, const void *in, void *result, const void 
 typedef void impel_scan_loop(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts,
                              const void *init, const void *const *bound);
 
+/* Merges a's na elements and b's nb into `out`, a's first among equivalent ones, and sets sides[i] to whether out[i] is
+ * from b. It does so `merges` times, each na + nb elements further on in all four arrays. Whatever the comparator
+ * returns, `out` holds each run's elements once and in their order. */
+typedef void impel_merge_loop(size_t merges, const void *a, size_t na, const void *b, size_t nb, void *out,
+                              unsigned char *sides, const void *const *bound);
+
 typedef struct impel_parameter {
     impel_type type;
     impel_type target; /* of a pointer; IMPEL_VOID for a void pointer */
@@ -54,6 +60,7 @@ typedef struct impel_definition {
     impel_map_loop *map[2];   /* for any CPU, then for one with AVX2 */
     impel_fold_loop *fold[2]; /* NULL unless the first two parameters have the result's type */
     impel_scan_loop *scan;    /* likewise */
+    impel_merge_loop *merge;  /* NULL unless it returns bool and its first two parameters have one type */
 } impel_definition;
 
 #endif

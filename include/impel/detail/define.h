@@ -4,6 +4,7 @@
 
 #include "../backend/definition.h"
 #include "each.h"
+#include "merge_loop.h"
 
 /* Loops are vectorised whatever the program's -O level, and a * b + c is never fused, so that every backend rounds
  * alike. */
@@ -144,6 +145,24 @@
         *(T *)impel_carry_ = impel_sum_;                                                                            \
     }
 
+/* Merge. It too is emitted for any signature. */
+
+#define IMPEL_ALIKE_(f, k, declaration) +((k) < 2) * IMPEL_SAME_(f##_type_##k, f##_type_0)
+#define IMPEL_COMPARE_(f, params)                                                                             \
+    enum { f##_orders_ = (0 IMPEL_EACH_(IMPEL_ALIKE_, f, params)) * IMPEL_SAME_(f##_result_, bool) == 2 };    \
+    IMPEL_INLINE_ bool f##_less_(const void *impel_a_, const void *impel_b_, const void *const *impel_bound_) \
+    {                                                                                                         \
+        const void *const impel_pair_[2] = {impel_a_, impel_b_};                                              \
+        if (!f##_orders_)                                                                                     \
+            return false;                                                                                     \
+        const union {                                                                                         \
+            f##_result_ result;                                                                               \
+            bool truth;                                                                                       \
+        } impel_both_ = {f##_body_(IMPEL_LIST_(IMPEL_OPERAND_, f, params))};                                  \
+        return impel_both_.truth;                                                                             \
+    }                                                                                                         \
+    IMPEL_LOOP_ IMPEL_MERGE_LOOP_(f##_merge_, f##_type_0, f##_less_)
+
 /* The definition */
 
 static impel_shared_text *impel_shared_texts_ __attribute__((unused));
@@ -162,7 +181,7 @@ static impel_shared_text *impel_shared_texts_ __attribute__((unused));
     IMPEL_LOOP_ IMPEL_MAP_LOOP_(f##_map_, f, params, store)                                                 \
     IMPEL_LOOP_ IMPEL_WIDE_ IMPEL_MAP_LOOP_(f##_wide_map_, f, params, store)
 
-#define IMPEL_DESCRIBE_(R, name, f, params, body, result, fold, wide_fold, scan)                 \
+#define IMPEL_DESCRIBE_(R, name, f, params, body, result, fold, wide_fold, scan, merge)          \
     static uint64_t f##_identity_;                                                               \
     static const impel_parameter f##_parameters_[] = {IMPEL_LIST_(IMPEL_PARAMETER_, f, params)}; \
     static const impel_definition f##_definition_ = {sizeof(impel_definition),                   \
@@ -181,23 +200,25 @@ static impel_shared_text *impel_shared_texts_ __attribute__((unused));
                                                      f##_parameters_,                            \
                                                      {f##_map_, f##_wide_map_},                  \
                                                      {fold, wide_fold},                          \
-                                                     scan};                                      \
+                                                     scan,                                       \
+                                                     merge};                                     \
     static const impel_fn name __attribute__((unused)) = {&f##_definition_, IMPEL_CLEARED_}
 
 #define IMPEL_DEFINE_FUNCTION_(R, name, f, params, ...)                                                          \
     typedef R f##_result_;                                                                                       \
     IMPEL_BODY_(R, f, params, IMPEL_KEEP_, __VA_ARGS__)                                                          \
+    IMPEL_COMPARE_(f, params)                                                                                    \
     IMPEL_COMBINE_(f, params)                                                                                    \
     IMPEL_LOOP_ IMPEL_FOLD_LOOP_(f##_fold_, f##_result_, f##_combine_) IMPEL_LOOP_ IMPEL_WIDE_ IMPEL_FOLD_LOOP_( \
         f##_wide_fold_, f##_result_, f##_combine_) IMPEL_LOOP_                                                   \
     IMPEL_SCAN_LOOP_(f##_scan_, f##_result_, f##_combine_)                                                       \
         IMPEL_DESCRIBE_(R, name, f, params, IMPEL_TEXT_(__VA_ARGS__), (IMPEL_TYPE_INIT_(f##_result_)),           \
                         f##_folds_ ? f##_fold_ : NULL, f##_folds_ ? f##_wide_fold_ : NULL,                       \
-                        f##_folds_ ? f##_scan_ : NULL)
+                        f##_folds_ ? f##_scan_ : NULL, f##_orders_ ? f##_merge_ : NULL)
 
 #define IMPEL_DEFINE_ACTION_(name, f, params, ...)         \
     IMPEL_BODY_(void, f, params, IMPEL_DROP_, __VA_ARGS__) \
-    IMPEL_DESCRIBE_(void, name, f, params, IMPEL_TEXT_(__VA_ARGS__), ({0, 0, IMPEL_VOID, 0}), NULL, NULL, NULL)
+    IMPEL_DESCRIBE_(void, name, f, params, IMPEL_TEXT_(__VA_ARGS__), ({0, 0, IMPEL_VOID, 0}), NULL, NULL, NULL, NULL)
 
 /* Shared text. The priority puts it in the list before the program's own constructors run. */
 

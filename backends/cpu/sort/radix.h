@@ -1,0 +1,37 @@
+/* The radix sort, which is always stable.
+ *
+ * A long stretch is split by its top digit into buckets that fit the cache (radix_split.c). There one or two passes
+ * sort by the next bits, enough to tell nearly all keys apart, and insertion settles the rest (radix_cached.c). Digits
+ * are taken from the range that the keys really span, so bits that they share cost nothing. */
+#ifndef IMPEL_CPU_SORT_RADIX_H
+#define IMPEL_CPU_SORT_RADIX_H
+
+#include "sorter.h"
+
+/* A split's tables: the team's, or those of one seat. */
+typedef struct split_tables {
+    survey *surveys;   /* for each share */
+    size_t *positions; /* for each share and bucket */
+    uint64_t *offsets; /* of the buckets; those of the splits within them follow */
+} split_tables;
+
+typedef struct radix_seat {
+    ranking ranks;
+    const key_loops *keys;
+    const deal_loops *deals;
+    bool rank_is_all; /* equivalent items are identical, so counting them is enough */
+    uint16_t *digits; /* DIGIT_TILE */
+    uint32_t *counts;
+    unsigned split_bits; /* at most */
+    split_tables tables;
+    bursts columns[2];
+} radix_seat;
+
+/* How many counts sort_cached needs for up to n items. */
+size_t cached_counts(size_t n);
+void sort_cached(const sorter *s, radix_seat *seat, stretch items);
+
+/* Adds the keys' digits to `counts`. */
+void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts);
+
+#endif

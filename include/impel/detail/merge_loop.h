@@ -1,0 +1,59 @@
+/* The loop that a comparator is inlined in: an impel_merge_loop, which serves sorts, merges and set operations. */
+#ifndef IMPEL_DETAIL_MERGE_LOOP_H
+#define IMPEL_DETAIL_MERGE_LOOP_H
+
+/* Hides where a number came from, or compilers would turn arithmetic on a comparison back into a branch. */
+#define IMPEL_HIDE_(number) __asm__("" : "+r"(number))
+
+/* It merges from both ends at once, which hides the comparison's latency. As many steps as the shorter run has elements
+ * need no check of bounds. The two ends can cross only if `less`, which takes two addresses and the bound parameters,
+ * is no order or a run is not sorted; then the runs are copied as they are. */
+#define IMPEL_MERGE_LOOP_(loop, T, less)                                                                              \
+    void loop(size_t impel_merges_, const void *impel_as_, size_t impel_na_, const void *impel_bs_, size_t impel_nb_, \
+              void *__restrict impel_out_, unsigned char *__restrict impel_sides_, const void *const *impel_bound_)   \
+    {                                                                                                                 \
+        const size_t impel_n_ = impel_na_ + impel_nb_;                                                                \
+        for (size_t impel_at_ = 0; impel_merges_--; impel_at_ += impel_n_) {                                          \
+            T const *impel_a_ = (T const *)impel_as_ + impel_at_, *impel_a_end_ = impel_a_ + impel_na_;               \
+            T const *impel_b_ = (T const *)impel_bs_ + impel_at_, *impel_b_end_ = impel_b_ + impel_nb_;               \
+            size_t impel_low_ = impel_at_, impel_high_ = impel_at_ + impel_n_;                                        \
+            while (impel_a_ < impel_a_end_ && impel_b_ < impel_b_end_) {                                              \
+                const ptrdiff_t impel_in_a_ = impel_a_end_ - impel_a_, impel_in_b_ = impel_b_end_ - impel_b_;         \
+                const size_t impel_stop_ =                                                                            \
+                    impel_low_ + (size_t)(impel_in_a_ < impel_in_b_ ? impel_in_a_ : impel_in_b_);                     \
+                do {                                                                                                  \
+                    size_t impel_side_ = less(impel_b_, impel_a_, impel_bound_);                                      \
+                    IMPEL_HIDE_(impel_side_);                                                                         \
+                    IMPEL_EMIT_(T, impel_low_, impel_side_, impel_side_ ? impel_b_ : impel_a_);                       \
+                    impel_b_ += impel_side_;                                                                          \
+                    impel_side_ ^= 1;                                                                                 \
+                    impel_a_ += impel_side_;                                                                          \
+                    impel_side_ = !less(--impel_b_end_, --impel_a_end_, impel_bound_);                                \
+                    IMPEL_HIDE_(impel_side_);                                                                         \
+                    impel_high_--;                                                                                    \
+                    IMPEL_EMIT_(T, impel_high_, impel_side_, impel_side_ ? impel_b_end_ : impel_a_end_);              \
+                    impel_a_end_ += impel_side_;                                                                      \
+                    impel_side_ ^= 1;                                                                                 \
+                    impel_b_end_ += impel_side_;                                                                      \
+                } while (++impel_low_ < impel_stop_);                                                                 \
+            }                                                                                                         \
+            if (impel_a_ > impel_a_end_ || impel_b_ > impel_b_end_) {                                                 \
+                impel_a_ = (T const *)impel_as_ + impel_at_, impel_a_end_ = impel_a_ + impel_na_;                     \
+                impel_b_ = (T const *)impel_bs_ + impel_at_, impel_b_end_ = impel_b_ + impel_nb_;                     \
+                impel_low_ = impel_at_, impel_high_ = impel_at_ + impel_n_;                                           \
+            }                                                                                                         \
+            for (; impel_low_ < impel_high_; impel_low_++) {                                                          \
+                size_t impel_side_ = impel_a_ == impel_a_end_;                                                        \
+                IMPEL_HIDE_(impel_side_);                                                                             \
+                IMPEL_EMIT_(T, impel_low_, impel_side_, impel_side_ ? impel_b_ : impel_a_);                           \
+                impel_b_ += impel_side_;                                                                              \
+                impel_a_ += impel_side_ ^ 1;                                                                          \
+            }                                                                                                         \
+        }                                                                                                             \
+    }
+
+#define IMPEL_EMIT_(T, position, side, from)                                        \
+    __builtin_memcpy((char *)impel_out_ + (position) * sizeof(T), from, sizeof(T)); \
+    impel_sides_[position] = (unsigned char)(side)
+
+#endif
