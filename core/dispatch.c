@@ -11,6 +11,8 @@ __attribute__((noinline)) static impel_status plan_and_run(const policy *p, cons
 {
     plan work;
     plan_start(&work);
+    work.on_device = p && p->where->devices;
+    work.threshold = p && p->has_threshold ? p->threshold : SIZE_MAX;
     call->what->plan(&work, call);
     if (work.error.status)
         return impel_fail(work.error.status, "%s: %s", call->what->name, work.error.message);

@@ -25,6 +25,9 @@ struct impel_call {
     const impel_value *values[CALL_VALUES];
     const impel_fn *functions[CALL_FUNCTIONS];
     size_t *count;
+    size_t *second; /* another index */
+    bool *truth;
+    uint64_t number; /* a seed or a rank */
 };
 
 /* Defines NAME_algorithm. The trailing arguments are those of its slot after the policy, written with the macros below.

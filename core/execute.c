@@ -20,20 +20,37 @@ static impel_status run_step(job *j, const planned_step *s)
         return RUN(find);
     case STEP_SCAN:
         return RUN(scan);
-    default:
-        j->capacity = s->select.capacity;
-        j->can_fail |= s->select.capacity < s->select.n;
+    case STEP_SELECT:
         return RUN(select);
+    case STEP_EXTREME:
+        return RUN(extreme);
+    case STEP_REDUCE_BY_KEY:
+        return RUN(reduce_by_key);
+    case STEP_SEGMENTED_REDUCE:
+        return RUN(segmented_reduce);
+    case STEP_HISTOGRAM:
+        return RUN(histogram);
+    case STEP_SORT:
+        return RUN(sort);
+    case STEP_SEGMENTED_SORT:
+        return RUN(segmented_sort);
+    case STEP_MERGE:
+        return RUN(merge);
+    default:
+        return RUN(search);
     }
 }
 
 static impel_status run_steps(job *j, const plan *work)
 {
     j->shared.expression_count = work->term_count;
+    j->asked = work->asked;
+    j->can_fail = work->asked.capacity != SIZE_MAX || work->asked.total;
     for (size_t id = 0; id < work->term_count; id++)
         j->can_fail |= work->terms[id].expr.kind == IMPEL_EXPR_GATHER;
     impel_status status = IMPEL_OK;
-    for (size_t i = 0; i < work->step_count && !status; i++)
+    /* A device runs every step whatever the earlier ones met; on the host their results would be garbage. */
+    for (size_t i = 0; i < work->step_count && !status && !j->own_report.faulted; i++)
         status = run_step(j, &work->steps[i]);
     return status;
 }
@@ -53,7 +70,8 @@ static const impel_store *plain_copy(const plan *work)
         task->out.count != 1)
         return NULL;
     const impel_store *store = &task->out.store[0];
-    return impel_expr_contiguous(store->target) && impel_expr_contiguous(store->value) ? store : NULL;
+    const bool plain = impel_expr_contiguous(store->target) && impel_expr_contiguous(store->value);
+    return plain && !term_of(store->target)->use.temporary ? store : NULL;
 }
 
 /* Moves the bytes by a driver's copy, with no kernel and no staging, if a device holds either side. */

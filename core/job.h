@@ -2,6 +2,7 @@
 #ifndef IMPEL_CORE_JOB_H
 #define IMPEL_CORE_JOB_H
 
+#include "demands.h"
 #include "policy.h"
 #include "scratch.h"
 
@@ -12,6 +13,12 @@ typedef struct delivery {
     size_t size;
 } delivery;
 
+/* Scratch that belongs to a graph. */
+typedef struct recorded_block {
+    struct recorded_block *next;
+    void *memory;
+} recorded_block;
+
 typedef struct job {
     impel_job shared; /* first, so that a backend's pointer is also this */
     struct job *next; /* of the same event */
@@ -20,9 +27,10 @@ typedef struct job {
     place *where;
     impel_allocator allocator;
     block *scratch;
+    recorded_block *recorded;
     impel_report own_report;
-    size_t capacity; /* that `produced` must not exceed */
-    bool can_fail;   /* whether its data can still make it fail */
+    demands asked;
+    bool can_fail; /* whether its data can still make it fail */
     size_t mailbox_used;
     size_t delivery_count;
     delivery deliveries[IMPEL_MAX_STORES + 1];

@@ -105,6 +105,11 @@ const impel_expr *plan_call(plan *p, const closure *f, const impel_row *in)
     return &t->expr;
 }
 
+const impel_expr *plan_own_call(plan *p, const impel_fn *fn, const impel_row *in)
+{
+    return plan_call(p, &(closure){function_of(fn)->which, NULL}, in);
+}
+
 static const impel_expr *only_column(plan *p, const impel_row *row)
 {
     if (row->count != 1)
@@ -142,13 +147,22 @@ const impel_expr *plan_predicate(plan *p, const impel_fn *fn, const char *argume
     return plan_truth(p, only_column(p, &result));
 }
 
-const impel_expr *plan_relation(plan *p, const impel_fn *fn, const char *argument, const impel_row *keys)
+const impel_expr *plan_equality(plan *p, const impel_value *value, const char *argument, const impel_row *in)
 {
-    impel_row pair = {0};
+    plan_value(p, value, argument);
+    const impel_fn equal = impel_bind(impel_equal_to, *value);
+    return plan_predicate(p, &equal, argument, in);
+}
+
+const impel_expr *plan_compare(plan *p, const impel_fn *fn, const char *argument, const impel_row *left,
+                               const impel_row *right)
+{
+    impel_row pair = *left;
     impel_row result;
     p->argument = argument;
-    plan_operands(p, keys, 0, &pair);
-    plan_operands(p, keys, 1, &pair);
+    row_extend(p, &pair, right);
+    if (left->count != right->count && !function_of(fn)->which.definition)
+        plan_fail(p, IMPEL_E_TYPE, "it is given %zu columns to compare with %zu", left->count, right->count);
     plan_function(p, fn, argument, &pair, &result);
     const impel_expr *e = only_column(p, &result);
     const impel_definition *definition = function_of(fn)->which.definition;
@@ -156,6 +170,23 @@ const impel_expr *plan_relation(plan *p, const impel_fn *fn, const char *argumen
     if (returned.kind != IMPEL_BOOL)
         plan_fail(p, IMPEL_E_TYPE, "a comparison must return bool, but this returns %s", name_of(returned).text);
     return e;
+}
+
+const impel_expr *plan_relation(plan *p, const impel_fn *fn, const char *argument, const impel_row *keys)
+{
+    impel_row left = {0};
+    impel_row right = {0};
+    plan_operands(p, keys, 0, &left);
+    plan_operands(p, keys, 1, &right);
+    return plan_compare(p, fn, argument, &left, &right);
+}
+
+impel_order plan_order(plan *p, const impel_fn *less, const impel_row *keys)
+{
+    const impel_expr *e = plan_relation(p, less, "less", keys);
+    const bool plain = e->kind == IMPEL_EXPR_BUILTIN && e->operation == IMPEL_LESS &&
+                       e->args[0]->kind == IMPEL_EXPR_OPERAND && e->args[1]->kind == IMPEL_EXPR_OPERAND;
+    return (impel_order){e, plain ? e->args[1]->side - e->args[0]->side : 0};
 }
 
 /* Turns memory, perhaps behind indices, into its address. */

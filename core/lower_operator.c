@@ -85,19 +85,23 @@ static void convert_for_user(plan *p, const impel_definition *f, impel_row *in)
         in->column[0] = plan_cast(p, in->column[0], f->result);
 }
 
-static void build_operator(plan *p, const closure *f, const impel_row *in, impel_row *op)
+static void combine(plan *p, const closure *f, const impel_row *left, const impel_row *right, impel_row *result)
 {
-    impel_row left = {0};
-    impel_row right = {0};
-    plan_operands(p, in, 0, &left);
-    plan_operands(p, in, 1, &right);
     impel_operation operation = (impel_operation)f->which.operation;
     if (operation == IMPEL_LOGICAL_AND || operation == IMPEL_LOGICAL_OR)
         operation = operation == IMPEL_LOGICAL_AND ? IMPEL_BIT_AND : IMPEL_BIT_OR;
-    op->count = in->count;
-    for (size_t c = 0; c < in->count; c++)
-        op->column[c] = f->which.definition ? plan_call(p, f, &(impel_row){2, {left.column[c], right.column[c]}})
-                                            : plan_builtin(p, operation, left.column[c], right.column[c]);
+    result->count = left->count;
+    for (size_t c = 0; c < left->count; c++)
+        result->column[c] = f->which.definition ? plan_call(p, f, &(impel_row){2, {left->column[c], right->column[c]}})
+                                                : plan_builtin(p, operation, left->column[c], right->column[c]);
+}
+
+void plan_combine(plan *p, const impel_fn *fn, const impel_row *left, const impel_row *right, impel_row *result)
+{
+    closure f;
+    *result = *right;
+    if (plan_closure(p, fn, "op", &f))
+        combine(p, &f, left, right, result);
 }
 
 void plan_operator(plan *p, const impel_fn *fn, const impel_value *init, const impel_row *out, impel_row *in,
@@ -117,7 +121,11 @@ void plan_operator(plan *p, const impel_fn *fn, const impel_value *init, const i
         convert_for_builtin(p, &f, out, start, in);
     if (p->error.status)
         return;
-    build_operator(p, &f, in, op);
+    impel_row left = {0};
+    impel_row right = {0};
+    plan_operands(p, in, 0, &left);
+    plan_operands(p, in, 1, &right);
+    combine(p, &f, &left, &right, op);
     p->argument = "init";
     for (size_t c = 0; c < start->count; c++)
         start->column[c] = plan_cast(p, start->column[c], in->column[c]->type);

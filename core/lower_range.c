@@ -1,31 +1,15 @@
-/* From the nodes of a range to one expression for each of its columns. */
-#include "plan.h"
+#include "lower_range.h"
 
 enum { MAX_DEPTH = 200 }; /* only borrowing can reach it */
 
-typedef enum access { ACCESS_INSPECT, ACCESS_READ, ACCESS_WRITE } access;
-
-/* Position i, for i < n, is the node's element offset + step * i. */
-typedef struct view {
-    uint64_t offset;
-    uint64_t step;
-    size_t n;
-    access use;
-} view;
-
 static void lower(plan *p, const node *n, view v, impel_row *row);
 
-static const impel_expr *placeholder(plan *p)
-{
-    return &plan_node(p, IMPEL_EXPR_DISCARD, type_of_kind(IMPEL_VOID), 0, NULL)->expr;
-}
-
-static void lower_fresh(plan *p, const node *n, view v, impel_row *row)
+void lower_fresh(plan *p, const node *n, view v, impel_row *row)
 {
     row->count = 0;
     lower(p, n, v, row);
     if (row->count == 0)
-        *row = row_of(placeholder(p));
+        *row = row_of(plan_placeholder(p));
 }
 
 static void refuse_writes(plan *p, view v, const char *what)
@@ -34,7 +18,7 @@ static void refuse_writes(plan *p, view v, const char *what)
         plan_fail(p, IMPEL_E_ARGUMENT, "%s cannot be written", what);
 }
 
-static const impel_expr *lower_memory(plan *p, const memory_node *memory, view v)
+const impel_expr *lower_memory(plan *p, const memory_node *memory, view v)
 {
     const impel_type type = memory->head.type;
     if (!memory->head.writable)
@@ -64,18 +48,37 @@ static const impel_expr *lower_counting(plan *p, const node *n, view v)
     return plan_cast(p, plan_index(p, n->type.kind == IMPEL_BOOL ? u64 : n->type, start + v.offset, v.step), n->type);
 }
 
+static const node *mapped_source(const mapped_node *mapped)
+{
+    const node *source = first_child(&mapped->head);
+    for (int i = 0; i < mapped->function.bound_count; i++)
+        source = next_sibling(source);
+    return source;
+}
+
 static void lower_mapped(plan *p, const mapped_node *mapped, view v, impel_row *row)
 {
-    const closure f = {mapped->function, first_child(&mapped->head)};
-    const node *source = f.bound;
-    for (int i = 0; i < f.which.bound_count; i++)
-        source = next_sibling(source);
     impel_row in;
     impel_row out;
-    lower_fresh(p, source, v, &in);
-    plan_apply(p, &f, &in, &out);
-    for (size_t c = 0; c < out.count; c++)
-        row_append(p, row, out.column[c]);
+    lower_fresh(p, mapped_source(mapped), v, &in);
+    plan_apply(p, &(closure){mapped->function, first_child(&mapped->head)}, &in, &out);
+    row_extend(p, row, &out);
+}
+
+/* The function is applied once the values are known. Until then the type only guides the choice of an accumulator. */
+static const impel_expr *lower_mapped_output(plan *p, const mapped_node *mapped, view v)
+{
+    if (v.use == ACCESS_READ)
+        plan_fail(p, IMPEL_E_ARGUMENT, "a mapped output cannot be read");
+    impel_row inner;
+    lower_fresh(p, mapped_source(mapped), v, &inner);
+    const impel_definition *f = mapped->function.definition;
+    impel_type type = type_of_kind(IMPEL_VOID);
+    if (f ? f->parameter_count == mapped->function.bound_count + 1U : inner.count == 1)
+        type = f ? f->parameters[0].type : inner.column[0]->type;
+    term *t = plan_node(p, (impel_expr_kind)EXPR_MAPPED_TARGET, type, inner.count, inner.column);
+    t->expr.data = (void *)(uintptr_t)mapped;
+    return &t->expr;
 }
 
 static void lower_cast(plan *p, const node *n, view v, impel_row *row)
@@ -135,8 +138,7 @@ static void lower_permuted(plan *p, const permuted_node *permuted, view v, impel
     impel_row columns;
     lower_fresh(p, source, (view){0, 1, v.n ? permuted->source_length : 0, v.use}, &columns);
     plan_indexed(p, first, index, permuted->source_length, &columns);
-    for (size_t c = 0; c < columns.count; c++)
-        row_append(p, row, columns.column[c]);
+    row_extend(p, row, &columns);
 }
 
 static void lower_node(plan *p, const node *n, view v, impel_row *row)
@@ -156,7 +158,7 @@ static void lower_node(plan *p, const node *n, view v, impel_row *row)
     case NODE_DISCARD:
         if (v.use == ACCESS_READ)
             plan_fail(p, IMPEL_E_ARGUMENT, "a discard range cannot be read");
-        row_append(p, row, placeholder(p));
+        row_append(p, row, plan_placeholder(p));
         break;
     case NODE_VIEW: {
         const view_node *inner = (const view_node *)n;
@@ -166,6 +168,9 @@ static void lower_node(plan *p, const node *n, view v, impel_row *row)
     case NODE_MAPPED:
         refuse_writes(p, v, "a mapped range");
         lower_mapped(p, (const mapped_node *)n, v, row);
+        break;
+    case NODE_MAPPED_OUTPUT:
+        row_append(p, row, lower_mapped_output(p, (const mapped_node *)n, v));
         break;
     case NODE_CAST:
         refuse_writes(p, v, "a cast range");
@@ -201,64 +206,4 @@ static void lower(plan *p, const node *n, view v, impel_row *row)
     if (!p->error.status)
         lower_node(p, n, v, row);
     p->depth--;
-}
-
-/* Returns the range's length, or 0 after failing the plan. */
-static size_t open_range(plan *p, const range *r, const char *argument)
-{
-    carried_error error;
-    p->argument = argument;
-    if (range_is_sound(r, &error))
-        return r->length;
-    plan_fail(p, error.status, "%s", error.message);
-    return 0;
-}
-
-size_t plan_input(plan *p, const impel_range *r, const char *argument, impel_row *row)
-{
-    const size_t n = open_range(p, range_of(r), argument);
-    lower_fresh(p, &range_of(r)->root, (view){0, 1, n, ACCESS_READ}, row);
-    return n;
-}
-
-void plan_input_beside(plan *p, const impel_range *r, const char *argument, size_t n, const char *leader,
-                       impel_row *row)
-{
-    const size_t length = plan_input(p, r, argument, row);
-    if (length != n)
-        plan_fail(p, IMPEL_E_RANGE, "it has %zu elements, but %s has %zu", length, leader, n);
-}
-
-void plan_output(plan *p, const impel_range *r, const char *argument, size_t n, coverage written, impel_row *row)
-{
-    const size_t length = open_range(p, range_of(r), argument);
-    if (length < n)
-        plan_fail(p, IMPEL_E_RANGE, "it has %zu elements, but needs %zu", length, n);
-    const size_t first = p->term_count;
-    lower_fresh(p, &range_of(r)->root, (view){0, 1, n, ACCESS_WRITE}, row);
-    for (size_t id = first; id < p->term_count; id++) {
-        memory_use *use = &p->terms[id].use;
-        if (use->count && use->writes && !use->through) {
-            use->partly = written == WRITE_SOME;
-            use->compacted = written == WRITE_FRONT;
-            use->result = written == WRITE_RESULT;
-        }
-    }
-}
-
-void plan_inspect(plan *p, const range *r, const char *argument, impel_row *row)
-{
-    const size_t n = open_range(p, r, argument);
-    lower_fresh(p, &r->root, (view){0, 1, n, ACCESS_INSPECT}, row);
-}
-
-const impel_expr *plan_count(plan *p, size_t *count, const char *argument)
-{
-    if (!count)
-        return NULL;
-    p->argument = argument;
-    const memory_node memory = {{.writable = true, .type = type_of_kind(IMPEL_U64)}, count, NULL};
-    const impel_expr *e = lower_memory(p, &memory, (view){0, 1, 1, ACCESS_WRITE});
-    plan_term(p, e)->use.result = true;
-    return e;
 }

@@ -16,7 +16,8 @@ typedef enum node_kind {
     NODE_COUNTING, /* likewise */
     NODE_DISCARD,
     NODE_VIEW,
-    NODE_MAPPED, /* children: the bound parameters in order, then the range */
+    NODE_MAPPED,        /* children: the bound parameters in order, then the range */
+    NODE_MAPPED_OUTPUT, /* likewise */
     NODE_CAST,
     NODE_ZIP,
     NODE_AS,

@@ -79,10 +79,11 @@ overlap plan_overlap(plan *p, overlap allowed)
     const term *end = p->terms + p->term_count;
     for (const term *out = p->terms; out < end && !p->error.status; out++) {
         /* What a function writes through a pointer is its own affair, as in C. */
-        if (!out->use.count || !out->use.writes || out->expr.kind != IMPEL_EXPR_MEMORY)
+        if (!out->use.count || !out->use.writes || out->use.twin || out->expr.kind != IMPEL_EXPR_MEMORY)
             continue;
         for (const term *other = p->terms; other < end; other++) {
-            const overlap found = other != out && other->use.count ? overlap_of(out, other) : OVERLAP_NONE;
+            const bool counts = other != out && other->use.count && !other->use.twin && !other->use.temporary;
+            const overlap found = counts ? overlap_of(out, other) : OVERLAP_NONE;
             /* That includes an output's own indices, which must not change between their check and their use. */
             const bool itself = found && other->use.argument == out->use.argument;
             const bool never = itself || (found && other->use.writes && other->expr.kind == IMPEL_EXPR_MEMORY);

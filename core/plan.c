@@ -9,6 +9,9 @@ void plan_start(plan *p)
     p->argument = "";
     p->term_count = p->link_count = p->constant_bytes = p->step_count = 0;
     p->depth = 0;
+    p->on_device = false;
+    p->threshold = SIZE_MAX;
+    p->asked = (demands){.capacity = SIZE_MAX};
 }
 
 void plan_fail(plan *p, impel_status status, const char *format, ...)
@@ -38,6 +41,12 @@ void row_append(plan *p, impel_row *row, const impel_expr *e)
         plan_fail(p, IMPEL_E_ARGUMENT, "there are more than %d columns", IMPEL_MAX_COLUMNS);
 }
 
+void row_extend(plan *p, impel_row *row, const impel_row *more)
+{
+    for (size_t c = 0; c < more->count; c++)
+        row_append(p, row, more->column[c]);
+}
+
 static term *overflow(plan *p)
 {
     plan_fail(p, IMPEL_E_ARGUMENT, "the call's ranges and functions exceed %d nodes or %d bytes of values",
@@ -57,6 +66,7 @@ term *plan_node(plan *p, impel_expr_kind kind, impel_type type, size_t arg_count
                            .type = type,
                            .args = &p->links[p->link_count]};
     t->use.count = 0;
+    t->use.base = NULL;
     for (size_t i = 0; i < arg_count; i++)
         p->links[p->link_count++] = args[i];
     return t;
@@ -64,7 +74,7 @@ term *plan_node(plan *p, impel_expr_kind kind, impel_type type, size_t arg_count
 
 const impel_expr *plan_constant(plan *p, impel_type type, const void *data)
 {
-    const size_t at = align_up(p->constant_bytes, type.alignment);
+    const size_t at = align_up(p->constant_bytes, type.alignment ? type.alignment : 1);
     if (at + type.size > PLAN_CONSTANT_BYTES)
         return &overflow(p)->expr;
     term *t = plan_node(p, IMPEL_EXPR_CONSTANT, type, 0, NULL);
@@ -81,11 +91,45 @@ const impel_expr *plan_index(plan *p, impel_type type, uint64_t offset, uint64_t
     return &t->expr;
 }
 
+const impel_expr *plan_placeholder(plan *p)
+{
+    return &plan_node(p, IMPEL_EXPR_DISCARD, type_of_kind(IMPEL_VOID), 0, NULL)->expr;
+}
+
+const impel_expr *plan_size(plan *p, uint64_t size)
+{
+    return plan_constant(p, type_of_kind(IMPEL_U64), &size);
+}
+
+const impel_expr *plan_choose(plan *p, const impel_expr *test, const impel_expr *yes, const impel_expr *no)
+{
+    return &plan_node(p, IMPEL_EXPR_CHOOSE, yes->type, 3, (const impel_expr *[]){test, yes, no})->expr;
+}
+
+impel_type position_type(size_t n)
+{
+    return type_of_kind(n <= UINT32_MAX ? IMPEL_U32 : IMPEL_U64);
+}
+
+const impel_expr *plan_own_positions(plan *p, size_t n)
+{
+    return plan_index(p, position_type(n), 0, 1);
+}
+
 const impel_expr *plan_temporary(plan *p, impel_type type, size_t n)
 {
     term *t = plan_node(p, IMPEL_EXPR_MEMORY, type, 0, NULL);
     t->expr.stride = type.size;
     t->use = (memory_use){.count = n, .width = type.size, .argument = "scratch", .temporary = true};
+    return &t->expr;
+}
+
+const impel_expr *plan_alias(plan *p, const impel_expr *temporary, size_t first, int64_t step)
+{
+    term *t = plan_node(p, IMPEL_EXPR_MEMORY, temporary->type, 0, NULL);
+    t->expr.offset = first * temporary->type.size;
+    t->expr.stride = step * temporary->type.size;
+    t->use.base = term_of(temporary);
     return &t->expr;
 }
 

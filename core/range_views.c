@@ -89,19 +89,29 @@ impel_range impel_strided(impel_range given, size_t step)
     return given;
 }
 
-impel_range impel_mapped(impel_range given, impel_fn fn)
+static void push_function(impel_range *given, node_kind kind, const function *f, const char *caller)
 {
-    range *r = to_change(&given);
-    const function *f = function_of(&fn);
+    range *r = to_change(given);
     if (!r || !function_is_sound(f, &r->error))
-        return given;
-    mapped_node *mapped = push_root(r, (node){.kind = NODE_MAPPED}, sizeof *mapped, f->bound_size, "impel_mapped");
+        return;
+    mapped_node *mapped = push_root(r, (node){.kind = (uint8_t)kind}, sizeof *mapped, f->bound_size, caller);
     if (mapped) {
         mapped->function = f->which;
         mapped->head.child_count = (uint8_t)(f->which.bound_count + 1);
         memcpy(mapped + 1, f->bound, f->bound_size);
         r->tagged = combine_tags(r->tagged, f->tagged);
     }
+}
+
+impel_range impel_mapped(impel_range given, impel_fn fn)
+{
+    push_function(&given, NODE_MAPPED, function_of(&fn), "impel_mapped");
+    return given;
+}
+
+impel_range impel_mapped_output(impel_range given, impel_fn fn)
+{
+    push_function(&given, NODE_MAPPED_OUTPUT, function_of(&fn), "impel_mapped_output");
     return given;
 }
 

@@ -74,6 +74,8 @@ impel_status staging_survey(staging *s, job *j, plan *p, bool allowed)
     for (term *t = p->terms; t < p->terms + p->term_count && !status; t++) {
         if (t->use.count)
             status = survey_memory(s, j, t, allowed);
+        else if (t->use.base)
+            t->expr.offset += (uintptr_t)t->use.base->expr.data;
         else if (t->expr.kind == IMPEL_EXPR_CALL && j->where->devices)
             status = check_bound_pointers(j, &t->expr);
     }
@@ -88,7 +90,7 @@ static bool has_gaps(const remote *r)
 /* Gaps in host memory are skipped on the way back; those in a device's make the round trip. */
 static bool needs_contents(const remote *r)
 {
-    return r->t->use.reads || r->t->use.partly || (has_gaps(r) && r->home->devices);
+    return r->t->use.reads || (!r->t->use.twin && (r->t->use.partly || (has_gaps(r) && r->home->devices)));
 }
 
 static int by_address(const void *a, const void *b)
@@ -158,7 +160,7 @@ impel_status staging_copy_out(const staging *s, job *j, const impel_stream *stre
         term written = *r->t;
         if (written.use.compacted && produced < written.use.count)
             written.use.count = produced;
-        if (!written.use.writes || !written.use.count ||
+        if (!written.use.writes || written.use.twin || !written.use.count ||
             !(complete || (written.use.result && !j->shared.report->faulted)))
             continue;
         const extent from = extent_of(&written);

@@ -7,13 +7,8 @@ static void plan_copy_range(plan *p, const impel_call *call)
     const size_t n = plan_input(p, &RANGE(0), "in", &in);
     plan_output(p, &RANGE(1), "out", n, WRITE_ALL, &out);
     const overlap found = plan_overlap(p, OVERLAP_SKEWED);
-    if (found == OVERLAP_SKEWED) {
-        impel_row held = {in.count, {NULL}};
-        for (size_t c = 0; c < in.count; c++)
-            held.column[c] = plan_temporary(p, in.column[c]->type, n);
-        plan_copy(p, n, "out", &held, &in);
-        in = held;
-    }
+    if (found == OVERLAP_SKEWED)
+        plan_hold(p, n, &in);
     plan_copy(p, n, "out", &out, &in)->in_place = found == OVERLAP_EXACT;
 }
 

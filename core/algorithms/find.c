@@ -4,13 +4,8 @@ match plan_match(plan *p, const impel_call *call, const char *result)
 {
     impel_row in;
     match found = {.n = plan_input(p, &RANGE(0), "in", &in)};
-    if (call->functions[0]) {
-        found.test = plan_predicate(p, &FUNCTION(0), "pred", &in);
-    } else {
-        plan_value(p, &VALUE(0), "value");
-        const impel_fn equal = impel_bind(impel_equal_to, VALUE(0));
-        found.test = plan_predicate(p, &equal, "value", &in);
-    }
+    found.test =
+        call->functions[0] ? plan_predicate(p, &FUNCTION(0), "pred", &in) : plan_equality(p, &VALUE(0), "value", &in);
     found.result = plan_count(p, COUNT, result);
     plan_overlap(p, OVERLAP_NONE);
     return found;
@@ -52,4 +47,17 @@ impel_status impel_find_if(impel_policy p, impel_range in, impel_fn pred, size_t
 impel_status impel_find_if_not(impel_policy p, impel_range in, impel_fn pred, size_t *index)
 {
     return dispatch(&p, &(impel_call){&find_if_not_algorithm, .ranges = {&in}, .functions = {&pred}, .count = index});
+}
+
+static impel_status derive_partition_point(const impel_policy *p, const impel_call *call)
+{
+    return impel_find_if_not(*p, RANGE(0), FUNCTION(0), COUNT);
+}
+
+ALGORITHM(partition_point, plan_find, derive_partition_point, RANGE(0), FUNCTION(0), COUNT);
+
+impel_status impel_partition_point(impel_policy p, impel_range in, impel_fn pred, size_t *index)
+{
+    return dispatch(&p,
+                    &(impel_call){&partition_point_algorithm, .ranges = {&in}, .functions = {&pred}, .count = index});
 }

@@ -73,3 +73,52 @@ impel_status impel_count_if(impel_policy p, impel_range in, impel_fn pred, size_
 {
     return dispatch(&p, &(impel_call){&count_if_algorithm, .ranges = {&in}, .functions = {&pred}, .count = count});
 }
+
+/* The type for a built-in's arithmetic, so that products of bytes do not wrap on their way to an int; else void. */
+static impel_type product_type(const impel_call *call)
+{
+    const callee *f = &function_of(&FUNCTION(1))->which;
+    size_t size = 0;
+    bool floating = false;
+    bool is_signed = false;
+    for (size_t i = 0; i < 3; i++) {
+        const impel_type type = impel_range_type(RANGE(i));
+        if (f->definition || f->operation > IMPEL_POWER || !is_number(type))
+            return type_of_kind(IMPEL_VOID);
+        size = type.size > size ? type.size : size;
+        floating |= is_floating(type);
+        is_signed |= i < 2 && is_signed_integer(type);
+    }
+    return floating ? type_of_kind(size > 4 ? IMPEL_F64 : IMPEL_F32) : integer_type(size < 4 ? 4 : size, is_signed);
+}
+
+static impel_range products(const impel_call *call)
+{
+    const impel_range pairs = impel_zip(impel_borrow(&RANGE(0)), impel_borrow(&RANGE(1)));
+    const impel_type type = product_type(call);
+    return impel_mapped(type.kind == IMPEL_VOID ? pairs : impel_cast_typed(pairs, type), FUNCTION(1));
+}
+
+static void check_inner_product(plan *p, const impel_call *call)
+{
+    impel_row row;
+    plan_input_beside(p, &RANGE(1), "b", plan_input(p, &RANGE(0), "a", &row), "a", &row);
+    const impel_range terms = products(call);
+    plan_input(p, &terms, "fn", &row);
+    plan_reduce(p, &(impel_call){.ranges = {&terms, &RANGE(2)}, .values = {&VALUE(0)}, .functions = {&FUNCTION(0)}});
+}
+
+static impel_status derive_inner_product(const impel_policy *p, const impel_call *call)
+{
+    return impel_reduce(*p, products(call), RANGE(2), VALUE(0), FUNCTION(0));
+}
+
+ALGORITHM(inner_product, check_inner_product, derive_inner_product, RANGE(0), RANGE(1), RANGE(2), VALUE(0), FUNCTION(0),
+          FUNCTION(1));
+
+impel_status impel_inner_product(impel_policy p, impel_range a, impel_range b, impel_range result, impel_value init,
+                                 impel_fn op, impel_fn fn)
+{
+    return dispatch(&p, &(impel_call){&inner_product_algorithm, .ranges = {&a, &b, &result}, .values = {&init},
+                                      .functions = {&op, &fn}});
+}

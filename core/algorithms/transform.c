@@ -5,7 +5,7 @@ static void plan_for_each(plan *p, const impel_call *call)
     impel_row in;
     const size_t n = plan_input(p, &RANGE(0), "in", &in);
     const impel_row action = row_of(plan_action(p, &FUNCTION(0), "action", &in));
-    const impel_row nowhere = row_of(&plan_node(p, IMPEL_EXPR_DISCARD, type_of_kind(IMPEL_VOID), 0, NULL)->expr);
+    const impel_row nowhere = row_of(plan_placeholder(p));
     plan_copy(p, n, "action", &nowhere, &action);
 }
 

@@ -40,11 +40,11 @@ IMPEL_API impel_status impel_unique_count(impel_policy p, impel_range in, impel_
 
 /* The same in place: the `*count` elements that stay move to the front, and the rest of the range is as it was.
  * impel_remove dispatches through impel_remove_if. */
-IMPEL_API impel_status impel_remove(impel_policy p, impel_range range, impel_value value, size_t *count);
-IMPEL_API impel_status impel_remove_if(impel_policy p, impel_range range, impel_fn pred, size_t *count);
-IMPEL_API impel_status impel_remove_if_stencil(impel_policy p, impel_range range, impel_range stencil, impel_fn pred,
+IMPEL_API impel_status impel_remove(impel_policy p, impel_range data, impel_value value, size_t *count);
+IMPEL_API impel_status impel_remove_if(impel_policy p, impel_range data, impel_fn pred, size_t *count);
+IMPEL_API impel_status impel_remove_if_stencil(impel_policy p, impel_range data, impel_range stencil, impel_fn pred,
                                                size_t *count);
-IMPEL_API impel_status impel_unique(impel_policy p, impel_range range, impel_fn equal, size_t *count);
+IMPEL_API impel_status impel_unique(impel_policy p, impel_range data, impel_fn equal, size_t *count);
 IMPEL_API impel_status impel_unique_by_key(impel_policy p, impel_range keys, impel_range values, impel_fn equal,
                                            size_t *count);
 

@@ -20,7 +20,7 @@ IMPEL_API impel_status impel_sequence(impel_policy p, impel_range out, impel_val
 IMPEL_API impel_status impel_reverse_copy(impel_policy p, impel_range in, impel_range out);
 
 /* Reverses the range in place. */
-IMPEL_API impel_status impel_reverse(impel_policy p, impel_range range);
+IMPEL_API impel_status impel_reverse(impel_policy p, impel_range data);
 
 /* Exchanges a[i] and b[i]. The two have equal lengths and do not overlap. */
 IMPEL_API impel_status impel_swap_ranges(impel_policy p, impel_range a, impel_range b);

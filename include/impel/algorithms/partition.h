@@ -16,8 +16,8 @@ IMPEL_API impel_status impel_stable_partition_copy_stencil(impel_policy p, impel
                                                            size_t *count);
 
 /* Moves them before the others, both in order. Scratch: a copy of the range. */
-IMPEL_API impel_status impel_stable_partition(impel_policy p, impel_range range, impel_fn pred, size_t *count);
-IMPEL_API impel_status impel_stable_partition_stencil(impel_policy p, impel_range range, impel_range stencil,
+IMPEL_API impel_status impel_stable_partition(impel_policy p, impel_range data, impel_fn pred, size_t *count);
+IMPEL_API impel_status impel_stable_partition_stencil(impel_policy p, impel_range data, impel_range stencil,
                                                       impel_fn pred, size_t *count);
 
 /* The same four, with no promise of order. */
@@ -25,8 +25,8 @@ IMPEL_API impel_status impel_partition_copy(impel_policy p, impel_range in, impe
                                             impel_fn pred, size_t *count);
 IMPEL_API impel_status impel_partition_copy_stencil(impel_policy p, impel_range in, impel_range stencil,
                                                     impel_range out, impel_range rest, impel_fn pred, size_t *count);
-IMPEL_API impel_status impel_partition(impel_policy p, impel_range range, impel_fn pred, size_t *count);
-IMPEL_API impel_status impel_partition_stencil(impel_policy p, impel_range range, impel_range stencil, impel_fn pred,
+IMPEL_API impel_status impel_partition(impel_policy p, impel_range data, impel_fn pred, size_t *count);
+IMPEL_API impel_status impel_partition_stencil(impel_policy p, impel_range data, impel_range stencil, impel_fn pred,
                                                size_t *count);
 
 IMPEL_END_

@@ -25,7 +25,7 @@ IMPEL_API impel_status impel_gather_if(impel_policy p, impel_range map, impel_ra
 IMPEL_API impel_status impel_shuffle_copy(impel_policy p, impel_range in, impel_range out, uint64_t seed);
 
 /* The same order in place, through a temporary copy. */
-IMPEL_API impel_status impel_shuffle(impel_policy p, impel_range range, uint64_t seed);
+IMPEL_API impel_status impel_shuffle(impel_policy p, impel_range data, uint64_t seed);
 
 IMPEL_END_
 

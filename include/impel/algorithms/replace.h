@@ -7,13 +7,13 @@
 IMPEL_BEGIN_
 
 /* Sets the elements that equal `old` to `value`. Dispatches through impel_replace_if. */
-IMPEL_API impel_status impel_replace(impel_policy p, impel_range range, impel_value old, impel_value value);
+IMPEL_API impel_status impel_replace(impel_policy p, impel_range data, impel_value old, impel_value value);
 
 /* Sets the elements that satisfy pred to `value`. Dispatches through impel_replace_copy_if. */
-IMPEL_API impel_status impel_replace_if(impel_policy p, impel_range range, impel_value value, impel_fn pred);
+IMPEL_API impel_status impel_replace_if(impel_policy p, impel_range data, impel_value value, impel_fn pred);
 
 /* The same where pred(stencil[i]). Dispatches through impel_replace_copy_if_stencil. */
-IMPEL_API impel_status impel_replace_if_stencil(impel_policy p, impel_range range, impel_range stencil,
+IMPEL_API impel_status impel_replace_if_stencil(impel_policy p, impel_range data, impel_range stencil,
                                                 impel_value value, impel_fn pred);
 
 /* out[i] = in[i] == old ? value : in[i]. Dispatches through impel_replace_copy_if. */

@@ -37,9 +37,9 @@ IMPEL_API impel_status impel_top_k(impel_policy p, impel_range in, impel_range o
 IMPEL_API impel_status impel_top_k_by_key(impel_policy p, impel_range keys, impel_range values, impel_range keys_out,
                                           impel_range values_out, impel_fn less);
 
-/* Moves to range[nth] the element that a sort would put there, with none greater before it and none less after it.
+/* Moves to data[nth] the element that a sort would put there, with none greater before it and none less after it.
  * `nth` is below the length, unless both are 0. It takes a few passes. */
-IMPEL_API impel_status impel_nth_element(impel_policy p, impel_range range, size_t nth, impel_fn less);
+IMPEL_API impel_status impel_nth_element(impel_policy p, impel_range data, size_t nth, impel_fn less);
 
 IMPEL_END_
 

@@ -1,0 +1,41 @@
+#include "../dispatch.h"
+
+static impel_row shifted(plan *p, const impel_row *held)
+{
+    impel_row row = *held;
+    for (size_t c = 0; c < row.count; c++)
+        row.column[c] = plan_alias(p, held->column[c], 1, 1);
+    return row;
+}
+
+static void plan_adjacent_difference(plan *p, const impel_call *call)
+{
+    impel_row earlier;
+    impel_row pair;
+    impel_row out;
+    impel_row later_out;
+    impel_row values;
+    const size_t n = plan_input(p, &RANGE(0), "in", &earlier);
+    const stretch rest = {1, 1, n ? n - 1 : 0};
+    plan_output(p, &RANGE(1), "out", n, WRITE_ALL, &out);
+    if (plan_overlap(p, OVERLAP_EXACT)) {
+        plan_hold(p, n, &earlier);
+        pair = shifted(p, &earlier);
+    } else {
+        plan_reread(p, &RANGE(0), "in", rest, &pair);
+    }
+    plan_copy(p, n > 0, "out", &out, &earlier);
+    p->argument = "op";
+    row_extend(p, &pair, &earlier);
+    plan_function(p, &FUNCTION(0), "op", &pair, &values);
+    plan_rewrite(p, &RANGE(1), "out", rest, &later_out);
+    plan_copy(p, rest.n, "out", &later_out, &values);
+    plan_overlap(p, OVERLAP_EXACT); /* now with what `op` has bound */
+}
+
+ALGORITHM(adjacent_difference, plan_adjacent_difference, NULL, RANGE(0), RANGE(1), FUNCTION(0));
+
+impel_status impel_adjacent_difference(impel_policy p, impel_range in, impel_range out, impel_fn op)
+{
+    return dispatch(&p, &(impel_call){&adjacent_difference_algorithm, .ranges = {&in, &out}, .functions = {&op}});
+}

@@ -1,0 +1,55 @@
+#include "segments.h"
+
+/* A device goes on to the next step whatever this one finds. So that step gets the running maximum of the offsets, cut
+ * off at n, which is safe; and the offsets were right if that changed none. */
+impel_segments plan_segments(plan *p, const impel_range *offsets, size_t n)
+{
+    impel_row given;
+    impel_row again;
+    impel_scan_task *task = &plan_step(p, STEP_SCAN)->scan;
+    task->n = plan_input(p, offsets, "offsets", &given);
+    plan_reread(p, offsets, "offsets", (stretch){0, 1, task->n}, &again);
+    if (given.count != 1 || !is_integer(given.column[0]->type))
+        plan_fail(p, IMPEL_E_TYPE, "they must be integers");
+    task->in = row_of(plan_builtin(p, IMPEL_MINIMUM, plan_positions(p, &given), plan_size(p, n)));
+    task->keys.count = 0;
+    task->differs = NULL;
+    task->in_place = false;
+
+    const impel_row safe = row_of(plan_temporary(p, type_of_kind(IMPEL_U64), task->n));
+    const impel_fn maximum = impel_maximum;
+    impel_row running = {0};
+    plan_operator(p, &maximum, NULL, &safe, &task->in, &task->op, &task->init);
+    plan_operands(p, &task->in, 0, &running);
+    plan_sink(p, "offsets", &safe, &running, &task->out);
+    plan_guard(p, plan_builtin(p, IMPEL_NOT_EQUAL_TO, running.column[0], plan_positions(p, &again)),
+               "offsets: one is less than the one before it, or outside the range", &task->out);
+    p->step_count -= task->n == 0;
+    return (impel_segments){task->n ? task->n - 1 : 0, safe.column[0]};
+}
+
+static void plan_segmented_reduce(plan *p, const impel_call *call)
+{
+    impel_segmented_reduce_task task;
+    impel_row out;
+    task.n = plan_input(p, &RANGE(0), "in", &task.in);
+    task.segments = plan_segments(p, &RANGE(1), task.n);
+    plan_output(p, &RANGE(2), "out", task.segments.count, WRITE_ALL, &out);
+    plan_value(p, &VALUE(0), "init"); /* refuses impel_none */
+    plan_operator(p, &FUNCTION(0), &VALUE(0), &out, &task.in, &task.op, &task.init);
+    plan_operand_sink(p, "out", &out, &task.in, &task.out);
+    plan_overlap(p, OVERLAP_NONE);
+    if (task.n && task.segments.count)
+        plan_step(p, STEP_SEGMENTED_REDUCE)->segmented_reduce = task;
+    else if (!p->error.status)
+        plan_copy(p, task.segments.count, "out", &out, &task.init);
+}
+
+ALGORITHM(segmented_reduce, plan_segmented_reduce, NULL, RANGE(0), RANGE(1), RANGE(2), VALUE(0), FUNCTION(0));
+
+impel_status impel_segmented_reduce(impel_policy p, impel_range in, impel_range offsets, impel_range out,
+                                    impel_value init, impel_fn op)
+{
+    return dispatch(&p, &(impel_call){&segmented_reduce_algorithm, .ranges = {&in, &offsets, &out}, .values = {&init},
+                                      .functions = {&op}});
+}
