@@ -8,6 +8,14 @@
 // Left to itself, NVRTC splits some 16-byte stores into four.
 #define IMPEL_STORE_16(to, x, y, z, w) \
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" : : "l"(to), "r"(x), "r"(y), "r"(z), "r"(w) : "memory")
+#if __CUDA_ARCH__ >= 800
+#define IMPEL_COPY_ASYNC(to, from, bytes)                                             \
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"                          \
+                 :                                                                    \
+                 : "r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "n"(bytes) \
+                 : "memory")
+#define IMPEL_AWAIT_COPIES() asm volatile("cp.async.wait_all;" : : : "memory")
+#endif
 
 namespace impel_gpu {
 
@@ -41,6 +49,41 @@ IMPEL_DEVICE lane_mask ballot(bool vote)
 {
     return __ballot_sync(~0U, vote);
 }
+
+// The lanes that vote as this one does. It inverts by multiplying with a -1 that the assembler cannot see, since the
+// multiplier is idle while the logic unit sets a sort's pace.
+IMPEL_DEVICE lane_mask voting_alike(unsigned vote)
+{
+    lane_mask alike;
+    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; "
+                 "@!set mad.lo.s32 %0, %0, %2, %2; }"
+                 : "=&r"(alike)
+                 : "r"(vote), "r"(-gridDim.y));
+    return alike;
+}
+
+IMPEL_DEVICE lane_mask all_three(lane_mask a, lane_mask b, lane_mask c)
+{
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+}
+
+// Not the match instruction, which takes a round for each distinct value.
+IMPEL_DEVICE lane_mask match_byte(unsigned byte)
+{
+    lane_mask peers = voting_alike(byte & 1);
+#pragma unroll
+    for (unsigned bit = 2; bit < 128; bit *= 4)
+        peers = all_three(peers, voting_alike(byte & bit), voting_alike(byte & 2 * bit));
+    return peers & voting_alike(byte & 128);
+}
+
+IMPEL_DEVICE unsigned byte_of(unsigned word, int index)
+{
+    unsigned byte;
+    asm("prmt.b32 %0, %1, 0, %2;" : "=r"(byte) : "r"(word), "r"(0x4440 + index));
+    return byte;
+}
 IMPEL_DEVICE int count_ones(unsigned long long bits)
 {
     return __popcll(bits);
@@ -70,6 +113,30 @@ IMPEL_DEVICE void store_relaxed(unsigned long long *word, unsigned long long val
 #endif
 }
 
+IMPEL_DEVICE unsigned load_relaxed(const unsigned *word)
+{
+#if __CUDA_ARCH__ >= 700
+    unsigned value;
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+    return value;
+#else
+    return *(const volatile unsigned *)word;
+#endif
+}
+
+IMPEL_DEVICE void store_relaxed(unsigned *word, unsigned value)
+{
+#if __CUDA_ARCH__ >= 700
+    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+#else
+    *(volatile unsigned *)word = value;
+#endif
+}
+
+IMPEL_DEVICE unsigned shared_add(unsigned *word, unsigned value)
+{
+    return atomicAdd(word, value);
+}
 IMPEL_DEVICE unsigned long long fetch_add(unsigned long long *word, unsigned long long value)
 {
     return atomicAdd(word, value);
@@ -81,6 +148,15 @@ IMPEL_DEVICE unsigned long long fetch_max(unsigned long long *word, unsigned lon
 IMPEL_DEVICE void device_fence()
 {
     __threadfence();
+}
+
+IMPEL_DEVICE void *global_address(unsigned long long address)
+{
+    return __cvta_global_to_generic(address);
+}
+IMPEL_DEVICE void prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
 IMPEL_DEVICE void spin_pause()

@@ -21,6 +21,8 @@ typedef struct gpu_facts {
  *   IMPEL_BLOCK_SHARED(T, name)   declares `name`, a T in the block's shared memory; used once in a kernel
  *   IMPEL_USER_BEGIN, _END        enclose functions without qualifiers, and make them device code
  *   IMPEL_STORE_16(to, x, y, z, w)  optional: stores four words in one access
+ *   IMPEL_COPY_ASYNC(to, from, bytes)  optional: starts a copy of 4, 8 or 16 aligned bytes from global to shared memory
+ *   IMPEL_AWAIT_COPIES()          with it: waits for this thread's copies
  *
  * and, in namespace impel_gpu:
  *
@@ -29,10 +31,16 @@ typedef struct gpu_facts {
  *   void block_barrier(), warp_barrier()                             both also order memory among those threads
  *   unsigned shuffle_word(unsigned word, int lane)                   all lanes call it; 0 <= lane < IMPEL_WARP
  *   lane_mask ballot(bool)                                           all lanes call it
+ *   lane_mask match_byte(unsigned)                                   all lanes call it; those with the same low byte
+ *   unsigned byte_of(unsigned word, int index)                       index 0 is the lowest
  *   int count_ones(unsigned long long), leading_zeros(unsigned long long)      the latter gives 64 for 0
  *   unsigned long long load_relaxed(const unsigned long long *)      atomic among all blocks, as are the next three
  *   void store_relaxed(unsigned long long *, unsigned long long)
  *   unsigned long long fetch_add(unsigned long long *, unsigned long long), fetch_max(the same)
+ *   unsigned load_relaxed(const unsigned *), void store_relaxed(unsigned *, unsigned)      likewise
+ *   unsigned shared_add(unsigned *, unsigned)                        fetch_add in shared memory; lanes go in any order
+ *   void *global_address(unsigned long long)                         a pointer that is known not to be to shared memory
+ *   void prefetch(const void *)                                      may bring a valid address into the last cache
  *   void device_fence()                                              orders this thread's accesses for all blocks
  *   void spin_pause()                                                in each round of a wait for another block
  */

@@ -18,7 +18,11 @@ __attribute__((weak)) impel_status gpu_segmented_sort(impel_job *job, const impe
 __attribute__((weak)) impel_status gpu_merge(impel_job *job, const impel_merge_task *task);
 __attribute__((weak)) impel_status gpu_search(impel_job *job, const impel_search_task *task);
 
+/* Does a copy that scatters over far more memory than the cache holds. It leaves any other, and *done false. */
+impel_status gpu_binned_scatter(impel_job *job, const impel_copy_task *task, bool *done);
+
 /* The ways to sort, which gpu_sort chooses among. */
+impel_status gpu_radix_sort(impel_job *job, const impel_sort_task *task);
 __attribute__((weak)) impel_status gpu_merge_sort(impel_job *job, const impel_sort_task *task);
 
 #endif

@@ -55,6 +55,18 @@ IMPEL_DEVICE lane_mask ballot(bool vote)
 {
     return (lane_mask)__ballot(vote);
 }
+IMPEL_DEVICE lane_mask match_byte(unsigned byte)
+{
+    lane_mask peers = ~lane_mask(0);
+#pragma unroll
+    for (unsigned bit = 1; bit < 256; bit *= 2)
+        peers &= ballot(byte & bit) ^ (byte & bit ? 0 : ~lane_mask(0));
+    return peers;
+}
+IMPEL_DEVICE unsigned byte_of(unsigned word, int index)
+{
+    return word >> 8 * index & 255;
+}
 IMPEL_DEVICE int count_ones(unsigned long long bits)
 {
     return __builtin_popcountll(bits);
@@ -71,6 +83,18 @@ IMPEL_DEVICE void store_relaxed(unsigned long long *word, unsigned long long val
 {
     __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
+IMPEL_DEVICE unsigned load_relaxed(const unsigned *word)
+{
+    return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+IMPEL_DEVICE void store_relaxed(unsigned *word, unsigned value)
+{
+    __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+IMPEL_DEVICE unsigned shared_add(unsigned *word, unsigned value)
+{
+    return __hip_atomic_fetch_add(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+}
 IMPEL_DEVICE unsigned long long fetch_add(unsigned long long *word, unsigned long long value)
 {
     return __hip_atomic_fetch_add(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
@@ -82,6 +106,13 @@ IMPEL_DEVICE unsigned long long fetch_max(unsigned long long *word, unsigned lon
 IMPEL_DEVICE void device_fence()
 {
     __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
+}
+IMPEL_DEVICE void *global_address(unsigned long long address)
+{
+    return (void *)(__attribute__((address_space(1))) void *)address;
+}
+IMPEL_DEVICE void prefetch(const void *)
+{
 }
 IMPEL_DEVICE void spin_pause()
 {

@@ -139,6 +139,14 @@ IMPEL_DEVICE lane_mask ballot(bool vote)
 {
     return (lane_mask)emulator->ballot(vote);
 }
+IMPEL_DEVICE lane_mask match_byte(unsigned byte)
+{
+    return (lane_mask)emulator->match(byte & 255);
+}
+IMPEL_DEVICE unsigned byte_of(unsigned word, int index)
+{
+    return word >> 8 * index & 255;
+}
 IMPEL_DEVICE int count_ones(unsigned long long bits)
 {
     return __builtin_popcountll(bits);
@@ -156,6 +164,19 @@ IMPEL_DEVICE void store_relaxed(unsigned long long *word, unsigned long long val
 {
     emulated_exchange(word, [=](unsigned long long) { return value; });
 }
+IMPEL_DEVICE unsigned load_relaxed(const unsigned *word)
+{
+    emulator->interleave(0);
+    return *word;
+}
+IMPEL_DEVICE void store_relaxed(unsigned *word, unsigned value)
+{
+    emulated_exchange(word, [=](unsigned) { return value; });
+}
+IMPEL_DEVICE unsigned shared_add(unsigned *word, unsigned value)
+{
+    return (*word += value) - value;
+}
 IMPEL_DEVICE unsigned long long fetch_add(unsigned long long *word, unsigned long long value)
 {
     return atomicAdd(word, value);
@@ -167,6 +188,14 @@ IMPEL_DEVICE unsigned long long fetch_max(unsigned long long *word, unsigned lon
 IMPEL_DEVICE void device_fence()
 {
     emulator->interleave(0);
+}
+IMPEL_DEVICE void *global_address(unsigned long long address)
+{
+    return (void *)address;
+}
+IMPEL_DEVICE void prefetch(const void *address)
+{
+    (void)*(const volatile char *)address;
 }
 IMPEL_DEVICE void spin_pause()
 {

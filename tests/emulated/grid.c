@@ -22,7 +22,7 @@ enum {
 };
 
 typedef unsigned long long lanes;
-typedef enum meeting { WARP_BARRIER, SHUFFLE, BALLOT } meeting;
+typedef enum meeting { WARP_BARRIER, SHUFFLE, BALLOT, MATCH } meeting;
 
 typedef struct warp {
     lanes live, ready, met; /* a live lane is ready, has met the others here, or waits at the block's barrier */
@@ -179,6 +179,17 @@ static lanes ballot(int vote)
     return *votes;
 }
 
+static lanes match(unsigned word)
+{
+    unsigned *words = this_warp->words[this_warp->phase];
+    words[this_lane] = word;
+    meet(MATCH);
+    lanes peers = 0;
+    for (unsigned lane = 0; lane < launch->warp; lane++)
+        peers |= (lanes)(words[lane] == word) << lane;
+    return peers;
+}
+
 static void block_barrier(void)
 {
     this_warp->ready &= ~(1ULL << this_lane);
@@ -304,6 +315,7 @@ static bool prepare(void)
                                    .warp_barrier = warp_barrier,
                                    .shuffle = shuffle,
                                    .ballot = ballot,
+                                   .match = match,
                                    .interleave = interleave,
                                    .spin = spin,
                                    .misaligned = misaligned};

@@ -9,6 +9,7 @@ typedef struct emulated_services {
     void (*warp_barrier)(void);
     unsigned (*shuffle)(unsigned word, int lane);
     unsigned long long (*ballot)(int vote);
+    unsigned long long (*match)(unsigned word);
     /* Lets other threads run, round an access by which blocks communicate. */
     void (*interleave)(int writes);
     void (*spin)(void);

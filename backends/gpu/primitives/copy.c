@@ -12,8 +12,12 @@ static const gpu_kernel kernel = {
 
 impel_status gpu_copy(impel_job *job, const impel_copy_task *t)
 {
+    bool done = false;
+    impel_status status = gpu_binned_scatter(job, t, &done);
+    if (status || done)
+        return status;
     const gpu_task task = {&kernel, t->n, .flag = t->mask, .out = &t->out};
     launch l;
-    const impel_status status = launch_prepare(&l, job, &task);
+    status = launch_prepare(&l, job, &task);
     return status ? status : launch_run(&l, l.head->tiles, 0);
 }

@@ -1,0 +1,82 @@
+// Putting a tile in order by a digit of eight bits. Each of a block's first RADIX threads looks after one digit.
+
+namespace impel_gpu {
+
+constexpr int RADIX = 256, RADIX_WARPS = RADIX / WARP;
+static_assert(THREADS >= RADIX, "each digit needs a thread");
+
+IMPEL_DEVICE bool has_digit()
+{
+    return THREADS == RADIX || thread_index() < RADIX;
+}
+
+// The sum of `count` over the lower of those threads. The whole block calls it, and it has a barrier.
+template <class T>
+IMPEL_DEVICE T sum_below_digit(T count, T (&sums)[RADIX_WARPS])
+{
+    T through = count;
+    if (has_digit()) {
+        IMPEL_UNROLL
+        for (int distance = 1; distance < WARP; distance *= 2) {
+            const T earlier = shuffle(through, lane_index() - distance);
+            through += lane_index() >= distance ? earlier : 0;
+        }
+        if (lane_index() == WARP - 1)
+            sums[warp_index()] = through;
+    }
+    block_barrier();
+    IMPEL_UNROLL
+    for (int warp = 0; warp < RADIX_WARPS - 1; warp++)
+        through += warp < warp_index() ? sums[warp] : 0;
+    return through - count;
+}
+
+// Each warp first counts its digits here. The counts then become the places where its next elements go.
+struct WarpCounters {
+    u32 of[WARPS][RADIX];
+
+    IMPEL_DEVICE u32 *own()
+    {
+        return of[warp_index()];
+    }
+
+    IMPEL_DEVICE void clear_own()
+    {
+        IMPEL_UNROLL
+        for (int digit = 0; digit < RADIX; digit += WARP)
+            own()[digit + lane_index()] = 0;
+    }
+
+    IMPEL_DEVICE u32 total(u32 digit) const
+    {
+        u32 sum = 0;
+        IMPEL_UNROLL
+        for (int warp = 0; warp < WARPS; warp++)
+            sum += has_digit() ? of[warp][digit] : 0;
+        return sum;
+    }
+
+    IMPEL_DEVICE void start_at(u32 digit, u32 place)
+    {
+        IMPEL_UNROLL
+        for (int warp = 0; warp < WARPS && has_digit(); warp++) {
+            const u32 count = of[warp][digit];
+            of[warp][digit] = place;
+            place += count;
+        }
+    }
+};
+
+// Gives each lane the next place for its digit, lower lanes first.
+IMPEL_DEVICE u32 take_place_in_order(u32 *places, u32 digit)
+{
+    const lane_mask peers = match_byte(digit);
+    const u32 place = places[digit] + count_ones(peers & lanes_below(lane_index()));
+    warp_barrier();
+    if (!(peers & ~lane_mask(1) << lane_index()))
+        places[digit] = place + 1;
+    warp_barrier();
+    return place;
+}
+
+} // namespace impel_gpu

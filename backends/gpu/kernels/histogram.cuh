@@ -1,0 +1,91 @@
+// The histogram. If the bins fit shared memory, each has up to a counter for every bank, and the last block to finish
+// stores the result. If not (CACHED), a block keeps there the bins that it meets first, which takes the crowded ones
+// off the global counters, and a second launch stores the result.
+
+namespace impel_gpu {
+
+// As in primitives/histogram.c. The totals are followed by the number of blocks that have finished.
+enum { TOTALS_WORD, BINS_WORD, COPIES_WORD, STORING_WORD };
+
+constexpr u32 CACHE_BITS = 12, CACHE_SLOTS = 1 << CACHE_BITS, VACANT = ~0U;
+
+struct HistogramStorage {
+    u32 counters[CACHED ? CACHE_SLOTS : COUNTERS];
+    u32 owners[CACHED ? CACHE_SLOTS : 1];
+    bool is_first, is_last;
+};
+
+struct Total {
+    u64 c0;
+};
+
+IMPEL_DEVICE void store_totals(const Args &a, const u64 *totals, u64 first, u64 stride)
+{
+    for (u64 bin = first + thread_index(); bin < a.head.words[BINS_WORD]; bin += stride)
+        put_one(a, bin, Total{load_relaxed(totals + bin)});
+}
+
+IMPEL_DEVICE void count_in_copies(const Args &a, HistogramStorage &shared, u64 *totals, u32 bins)
+{
+    const u32 copies = u32(a.head.words[COPIES_WORD]);
+    for (u32 i = thread_index(); i < (bins + 1) * copies; i += THREADS)
+        shared.counters[i] = 0;
+    clear_totals(a, totals, bins + 1, shared.is_first);
+    u32 *const own = shared.counters + (thread_index() & (copies - 1));
+    // One more bin takes what is not counted, which is cheaper than a branch.
+    visit_share(a, [=](const Row &row) { shared_add(own + (row.c0 < bins ? row.c0 : bins) * copies, 1); });
+    await_cleared_totals(a);
+    for (u32 bin = thread_index(); bin < bins; bin += THREADS)
+        if (const u32 count = sum_of_copies(shared.counters + bin * copies, copies))
+            fetch_add(totals + bin, count);
+
+    block_barrier();
+    if (thread_index() == 0) {
+        device_fence();
+        shared.is_last = fetch_add(totals + bins, 1) == block_count() - 1;
+        device_fence();
+    }
+    block_barrier();
+    if (shared.is_last)
+        store_totals(a, totals, 0, THREADS);
+}
+
+IMPEL_DEVICE void count_through_cache(const Args &a, HistogramStorage &shared, u64 *totals, u32 bins)
+{
+    for (u32 slot = thread_index(); slot < CACHE_SLOTS; slot += THREADS) {
+        shared.counters[slot] = 0;
+        shared.owners[slot] = VACANT;
+    }
+    block_barrier();
+    visit_share(a, [&](const Row &row) {
+        const u32 bin = row.c0, slot = bin * 2654435761U >> (32 - CACHE_BITS);
+        if (bin >= bins)
+            return;
+        u32 owner = *(volatile u32 *)&shared.owners[slot];
+        if (owner == VACANT)
+            owner = atomicCAS(&shared.owners[slot], VACANT, bin);
+        if (owner == bin || owner == VACANT)
+            shared_add(&shared.counters[slot], 1);
+        else
+            fetch_add(totals + bin, 1);
+    });
+    block_barrier();
+    for (u32 slot = thread_index(); slot < CACHE_SLOTS; slot += THREADS)
+        if (shared.owners[slot] != VACANT)
+            fetch_add(totals + shared.owners[slot], shared.counters[slot]);
+}
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(HistogramStorage, shared);
+    u64 *const totals = (u64 *)global_address(a.head.words[TOTALS_WORD]);
+    const u32 bins = u32(a.head.words[BINS_WORD]);
+    if constexpr (!CACHED)
+        count_in_copies(a, shared, totals, bins);
+    else if (a.head.words[STORING_WORD])
+        store_totals(a, totals, u64(block_index()) * THREADS, u64(block_count()) * THREADS);
+    else
+        count_through_cache(a, shared, totals, bins);
+}
+
+} // namespace impel_gpu

@@ -1,0 +1,281 @@
+// One pass of the radix sort, which reads and writes each element once.
+//
+// A block takes a tile by ticket, counts its digits, and publishes the counts in its row of the chain. It then puts the
+// tile in order in shared memory, looks back along the chain for where each digit's run belongs, and stores the runs.
+
+namespace impel_gpu {
+
+// A position, and a word of the chain. The top two bits of a word say what the others hold. They are inverted in every
+// second pass, so that what one pass leaves reads as absent in the next, and the chain is cleared only once.
+typedef Choose<WIDE, u64, u32>::type Offset;
+constexpr int STATE_SHIFT = 8 * sizeof(Offset) - 2;
+constexpr Offset OWN_COUNT = Offset(1) << STATE_SHIFT, END_OF_RUN = Offset(2) << STATE_SHIFT;
+static_assert(WINDOW * RADIX * sizeof(Offset) <= LEDGER_BYTES, "a look past the first tile stays in the ledger");
+
+constexpr int CROWD = 6; // lanes with one digit, from which their atomics take longer than a match
+
+// A pass's digit. Each phase reads it anew from shared memory, or the compiler would keep every key's digit from one
+// phase to the next, in registers that it does not have.
+struct Digit {
+    int pass;
+    Ordered infinite;
+
+    IMPEL_DEVICE u32 of(Bits key) const
+    {
+        return digit_of(ordered(key, infinite), pass);
+    }
+};
+
+struct PassStorage {
+    union {
+        Bits keys[TILE];
+        Value values[HAS_VALUES ? TILE : 1];
+    };
+    union {
+        WarpCounters counters;
+        u8 digits[HAS_VALUES ? TILE : 1];
+    };
+    Offset shifts[RADIX]; // from a place in the tile to a position in the output
+    Offset total_sums[RADIX_WARPS];
+    u32 sums[RADIX_WARPS];
+    Digit digit;
+    u32 tile;
+    bool is_live, from_spare;
+};
+
+struct Tile {
+    int pass;
+    bool from_spare;
+    u32 index;
+    int length;
+};
+
+// Where each of a thread's elements went in the tile, two to a word.
+struct Places {
+    u32 pairs[(ROUNDS + 1) / 2];
+
+    IMPEL_DEVICE void set(int r, u32 place)
+    {
+        pairs[r / 2] = r % 2 ? pairs[r / 2] + (place << 16) : place;
+    }
+
+    IMPEL_DEVICE u32 get(int r) const
+    {
+        return r % 2 ? pairs[r / 2] >> 16 : pairs[r / 2] & 0xFFFF;
+    }
+};
+
+// A byte for each pass, 1 if it runs. Those whose digit never varies do not, unless it takes one to end in place.
+IMPEL_DEVICE u64 live_passes(const Ledger *ledger)
+{
+    const u64 varies = ledger->varies.all, idle = varies ^ 0x0101010101010101;
+    return PASSES == 1 ? 1 : count_ones(varies) % 2 ? varies | (idle & -idle) : varies;
+}
+
+template <class T>
+IMPEL_DEVICE T *buffer_of(const Args &a, int word, bool spare)
+{
+    return (T *)global_address(pick(spare, a.head.words[word + 1], a.head.words[word]));
+}
+
+template <class T>
+IMPEL_DEVICE void load_items(const Args &a, const Tile &tile, int word, T filler, T (&items)[ROUNDS])
+{
+    const int first = warp_index() * WARP_SPAN + lane_index();
+    const T *const from = buffer_of<T>(a, word, tile.from_spare) + u64(tile.index) * TILE + first;
+    if (tile.length == TILE) {
+        IMPEL_UNROLL
+        for (int r = 0; r < ROUNDS; r++)
+            items[r] = from[r * WARP];
+    } else {
+        IMPEL_UNROLL
+        for (int r = 0; r < ROUNDS; r++) {
+            items[r] = filler;
+            if (r * WARP < tile.length - first)
+                items[r] = from[r * WARP];
+        }
+    }
+}
+
+template <class T>
+IMPEL_DEVICE void prefetch_tile(const Args &a, const Tile &tile, int word, u64 index)
+{
+    const char *const first = (const char *)(buffer_of<T>(a, word, tile.from_spare) + index * TILE);
+    if (index + 1 < a.head.tiles)
+        for (u32 at = thread_index() * 128; at < TILE * sizeof(T); at += THREADS * 128)
+            prefetch(first + at);
+}
+
+// The order of a warp's keys matters only if it is to be kept, or if earlier passes made it. They did not if its first
+// and last key agree in all lower digits.
+IMPEL_DEVICE bool may_take_any_order(const Args &a, const Tile &tile, const Bits (&keys)[ROUNDS])
+{
+    if (a.head.words[STABLE_WORD] || tile.length < TILE)
+        return false;
+    const Ordered difference = shuffle(ordered(keys[0]), 0) ^ shuffle(ordered(keys[ROUNDS - 1]), WARP - 1);
+    return !(difference & ((Ordered(1) << 8 * tile.pass) - 1)) &&
+           !ballot(count_ones(match_byte(digit_of(ordered(keys[0]), tile.pass))) >= CROWD);
+}
+
+// Atomics go out a few at a time, ahead of the stores that wait for them.
+template <bool IN_ORDER>
+IMPEL_DEVICE void stage_keys(PassStorage &shared, const Bits (&keys)[ROUNDS], Places &places)
+{
+    constexpr int BATCH = IN_ORDER ? 1 : 4;
+    u32 *const next = shared.counters.own();
+    warp_barrier();
+    const Digit digit = shared.digit;
+    IMPEL_UNROLL
+    for (int first = 0; first < ROUNDS; first += BATCH) {
+        u32 taken[BATCH];
+        IMPEL_UNROLL
+        for (int k = 0; k < BATCH && first + k < ROUNDS; k++)
+            taken[k] = IN_ORDER ? take_place_in_order(next, digit.of(keys[first + k]))
+                                : shared_add(next + digit.of(keys[first + k]), 1);
+        IMPEL_UNROLL
+        for (int k = 0; k < BATCH && first + k < ROUNDS; k++) {
+            shared.keys[taken[k]] = keys[first + k];
+            places.set(first + k, taken[k]);
+        }
+    }
+}
+
+// Where the run of the digit with this word of the chain starts. Tiles follow each other many times faster than a word
+// can be read, so it reads WINDOW of them at once.
+IMPEL_DEVICE Offset look_back(const Offset *word, Offset inversion)
+{
+    for (Offset sum = 0;;) {
+        Offset seen[WINDOW], last = OWN_COUNT;
+        IMPEL_UNROLL
+        for (int k = 0; k < WINDOW; k++)
+            seen[k] = load_relaxed(word - (k + 1) * RADIX);
+        int taken = 0;
+        IMPEL_UNROLL
+        for (int k = 0; k < WINDOW; k++) {
+            const bool goes_on = last >> STATE_SHIFT == 1;
+            last = goes_on ? seen[k] ^ inversion : last;
+            const bool counts = goes_on && last >= OWN_COUNT;
+            sum += counts ? last : 0;
+            taken += counts;
+        }
+        if (last >= END_OF_RUN)
+            return sum % OWN_COUNT;
+        if (!taken)
+            spin_pause();
+        word -= taken * RADIX;
+    }
+}
+
+// Leaves the keys in order in shared memory, and the shifts beside them.
+IMPEL_DEVICE void order_tile(const Args &a, PassStorage &shared, const Tile &tile, Places &places)
+{
+    Ledger *const ledger = memory_at<Ledger>(a, LEDGER_WORD);
+    Offset *const word = (Offset *)((char *)ledger + LEDGER_BYTES) + u64(tile.index) * RADIX + thread_index();
+    const Offset inversion = tile.from_spare ? END_OF_RUN : 0;
+
+    Bits keys[ROUNDS];
+    load_items(a, tile, KEYS_WORD, padding(a), keys);
+    if (a.head.limit)
+        prefetch_tile<Bits>(a, tile, KEYS_WORD, tile.index + a.head.limit);
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++)
+        shared_add(shared.counters.own() + digit_of(ordered(keys[r]), tile.pass), 1);
+    block_barrier();
+
+    const u32 digit = digit_at_rank(a, thread_index(), tile.pass), count = shared.counters.total(digit);
+    Offset start = 0;
+    if (tile.index == 0)
+        start = sum_below_digit(Offset(has_digit() ? ledger->totals[tile.pass][thread_index()] : 0), shared.total_sums);
+    if (has_digit())
+        store_relaxed(word, ((tile.index ? OWN_COUNT : END_OF_RUN) + start + count) ^ inversion);
+    const u32 first_place = sum_below_digit(count, shared.sums);
+    shared.counters.start_at(digit, first_place);
+    if (HAS_VALUES && a.head.limit)
+        prefetch_tile<Value>(a, tile, VALUES_WORD, tile.index);
+    block_barrier();
+
+    if (may_take_any_order(a, tile, keys))
+        stage_keys<false>(shared, keys, places);
+    else
+        stage_keys<true>(shared, keys, places);
+
+    if (has_digit() && tile.index) {
+        start = look_back(word, inversion);
+        store_relaxed(word, (END_OF_RUN + start + count) ^ inversion);
+    }
+    if (has_digit())
+        shared.shifts[digit] = start - first_place;
+}
+
+// Keys show their digits, and leave them for the values.
+template <bool KEYS, class T>
+IMPEL_DEVICE void store_place(PassStorage &shared, const Tile &tile, u32 place, const T &item, T *to)
+{
+    u32 digit;
+    if constexpr (KEYS)
+        digit = digit_of(ordered(item), tile.pass);
+    else
+        digit = shared.digits[place];
+    to[Offset(shared.shifts[digit] + place)] = item;
+    if (KEYS && HAS_VALUES)
+        shared.digits[place] = u8(digit);
+}
+
+template <bool KEYS, class T>
+IMPEL_DEVICE void store_runs(PassStorage &shared, const Tile &tile, const T *staged, T *to)
+{
+    if (tile.length == TILE) {
+        IMPEL_UNROLL
+        for (int r = 0; r < ROUNDS; r++)
+            store_place<KEYS>(shared, tile, r * THREADS + thread_index(), T(staged[r * THREADS + thread_index()]), to);
+    } else {
+        IMPEL_PRAGMA(unroll 2)
+        for (int place = thread_index(); place < tile.length; place += THREADS)
+            store_place<KEYS>(shared, tile, place, T(staged[place]), to);
+    }
+}
+
+// Two warps share this, so that their waits overlap.
+IMPEL_DEVICE void take_tile(const Args &a, PassStorage &shared, int pass)
+{
+    Ledger *const ledger = memory_at<Ledger>(a, LEDGER_WORD);
+    if (thread_index() == 0)
+        shared.tile = u32(fetch_add(ledger->tickets + pass, 1));
+    if (thread_index() == WARP) {
+        const u64 live = live_passes(ledger);
+        shared.is_live = live >> 8 * pass & 1;
+        shared.from_spare = count_ones(live & ((u64(1) << 8 * pass) - 1)) % 2;
+        shared.digit = {pass, INFINITE};
+    }
+}
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(PassStorage, shared);
+    const int pass = int(a.head.words[PASS_WORD]);
+    shared.counters.clear_own();
+    take_tile(a, shared, pass);
+    block_barrier();
+    if (!shared.is_live)
+        return;
+    const u64 left = a.head.n - u64(shared.tile) * TILE;
+    const Tile tile = {pass, shared.from_spare, shared.tile, left < TILE ? int(left) : TILE};
+
+    Places places;
+    order_tile(a, shared, tile, places);
+    Value values[ROUNDS];
+    if (HAS_VALUES)
+        load_items(a, tile, VALUES_WORD, Value{}, values);
+    block_barrier();
+    store_runs<true>(shared, tile, shared.keys, buffer_of<Bits>(a, KEYS_WORD, !tile.from_spare));
+    if (!HAS_VALUES)
+        return;
+    block_barrier();
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++)
+        shared.values[places.get(r)] = values[r];
+    block_barrier();
+    store_runs<false>(shared, tile, shared.values, buffer_of<Value>(a, VALUES_WORD, !tile.from_spare));
+}
+
+} // namespace impel_gpu

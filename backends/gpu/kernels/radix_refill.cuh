@@ -1,0 +1,48 @@
+// Keys of one byte with no values are written anew from their counts, in aligned pieces of 16.
+
+namespace impel_gpu {
+
+struct RefillStorage {
+    u64 ends[RADIX];
+    u64 sums[RADIX_WARPS];
+};
+
+// The rank of the key at a position, which is not below `rank`.
+IMPEL_DEVICE u32 rank_at(const RefillStorage &shared, u64 position, u32 rank)
+{
+    if (position < shared.ends[rank])
+        return rank;
+    rank = 0;
+    for (u32 step = RADIX / 2; step; step /= 2)
+        rank += position < shared.ends[rank + step - 1] ? 0 : step;
+    return rank;
+}
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(RefillStorage, shared);
+    const u64 count = has_digit() ? memory_at<Ledger>(a, LEDGER_WORD)->totals[0][thread_index()] : 0;
+    const u64 below = sum_below_digit(count, shared.sums);
+    if (has_digit())
+        shared.ends[thread_index()] = below + count;
+    block_barrier();
+
+    u8 *const keys = memory_at<u8>(a, KEYS_WORD);
+    const u64 lead = a.head.words[KEYS_WORD] % 16, stride = u64(block_count()) * THREADS * 16;
+    u32 rank = 0;
+    for (u64 piece = (u64(block_index()) * THREADS + thread_index()) * 16; piece < lead + a.head.n; piece += stride) {
+        const u64 first = piece < lead ? 0 : piece - lead, end = piece + 16 - lead;
+        rank = rank_at(shared, first, rank);
+        if (piece >= lead && end <= shared.ends[rank]) {
+            const u32 four = digit_at_rank(a, rank, 0) * 0x01010101U;
+            store_word((u128 *)(keys + first), u128{four, four, four, four});
+            continue;
+        }
+        for (u64 i = first; i < end && i < a.head.n; i++) {
+            rank = rank_at(shared, i, rank);
+            keys[i] = u8(digit_at_rank(a, rank, 0));
+        }
+    }
+}
+
+} // namespace impel_gpu

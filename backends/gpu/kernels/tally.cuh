@@ -1,0 +1,62 @@
+// Counting in many blocks: each counts its share of the input in shared memory, and adds that to totals for all.
+
+namespace impel_gpu {
+
+// Calls visit(row) for this block's share of the input.
+template <class Visit>
+IMPEL_DEVICE void visit_share(const Args &a, Visit visit)
+{
+    const u64 whole_tiles = a.head.n / TILE;
+    for (u64 tile = block_index(); tile < whole_tiles; tile += block_count()) {
+        const u64 first = tile * TILE + warp_index() * WARP_SPAN;
+        Span span;
+        fetch_span<true>(a, first, WARP_SPAN, span);
+        IMPEL_UNROLL
+        for (int r = 0; r < ROUNDS; r++) {
+            IMPEL_UNROLL
+            for (int k = 0; k < VECTOR; k++)
+                visit(input(a, first + offset_in_span(r) + k, span.cells[r][k]));
+        }
+    }
+    const u64 stride = u64(block_count()) * THREADS;
+    for (u64 i = whole_tiles * TILE + u64(block_index()) * THREADS + thread_index(); i < a.head.n; i += stride)
+        visit(input(a, i, fetch_one(a, i)));
+}
+
+// The sum of a counter's copies, which are a power of two. Each thread starts at another, and so in another bank.
+IMPEL_DEVICE u32 sum_of_copies(const u32 *first, u32 copies)
+{
+    u32 sum = 0;
+    for (u32 c = 0; c < copies; c++)
+        sum += first[(c + thread_index()) & (copies - 1)];
+    return sum;
+}
+
+// The block that starts first clears the totals, which spares a launch. The state needs one slot. It ends in a barrier.
+IMPEL_DEVICE void clear_totals(const Args &a, u64 *totals, u32 words, bool &is_first)
+{
+    if (thread_index() == 0)
+        is_first = draw_ticket(a, block_count()) == 0;
+    block_barrier();
+    if (!is_first)
+        return;
+    for (u32 i = thread_index(); i < words; i += THREADS)
+        totals[i] = 0;
+    device_fence();
+    block_barrier();
+    if (thread_index() == 0)
+        store_relaxed(a.head.state + FIRST_SLOT_WORD, u64(a.head.epoch) << 34);
+}
+
+// It ends in a barrier too.
+IMPEL_DEVICE void await_cleared_totals(const Args &a)
+{
+    if (thread_index() == 0) {
+        while (load_relaxed(a.head.state + FIRST_SLOT_WORD) >> 34 != a.head.epoch)
+            spin_pause();
+        device_fence();
+    }
+    block_barrier();
+}
+
+} // namespace impel_gpu

@@ -1,0 +1,6 @@
+#include "../primitives.h"
+
+impel_status gpu_sort(impel_job *job, const impel_sort_task *t)
+{
+    return t->order.direction ? gpu_radix_sort(job, t) : gpu_merge_sort(job, t);
+}

@@ -1,0 +1,37 @@
+/* The geometry and thresholds of the kernels that count or distribute: radix sort, histogram and binned scatter. */
+#ifndef IMPEL_GPU_TUNING_RADIX_H
+#define IMPEL_GPU_TUNING_RADIX_H
+
+#include "../shape.h"
+
+enum { RADIX = 256 }; /* as in kernels/digits.cuh */
+
+/* A sort's task has the types of its keys and its values, and a scatter's the type of its values. */
+geometry radix_block_geometry(const shape *s, const gpu_facts *facts);
+geometry radix_pass_geometry(const shape *s, const gpu_facts *facts);
+geometry radix_count_geometry(const shape *s, const gpu_facts *facts);
+geometry radix_refill_geometry(const shape *s, const gpu_facts *facts);
+geometry histogram_geometry(const shape *s, const gpu_facts *facts);
+geometry filing_geometry(const shape *s, const gpu_facts *facts);
+geometry draining_geometry(const shape *s, const gpu_facts *facts);
+
+/* The most keys that one block sorts. */
+size_t radix_block_limit(size_t key_size);
+
+/* From this many keys on, positions take 64 bits. */
+size_t radix_wide_threshold(void);
+
+/* How many tiles a pass looks back over at once, and how many tiles ahead it prefetches. */
+int radix_window(void);
+size_t radix_prefetch_distance(const gpu_facts *facts);
+
+/* How many counters a histogram's block has in shared memory. */
+size_t histogram_counters(void);
+
+/* Whether to bin a scatter of n elements of that size into `length` of them. */
+bool binning_pays(size_t n, size_t size, size_t length);
+
+/* The size of a Record of kernels/bins.cuh. */
+size_t record_size(impel_type value);
+
+#endif
