@@ -1,4 +1,5 @@
 /* The paths of the GPU's radix sort, histogram and scatter that only certain data or huge inputs take. */
+#include "support/arena.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -129,24 +130,10 @@ TEST_GPU(a_binned_scatter_reports_a_bad_index)
     }
 }
 
-static void *refuse(void *context, size_t size, size_t alignment, void *stream)
-{
-    (void)size, (void)alignment, (void)stream;
-    ++*(int *)context;
-    return NULL;
-}
-
-static void never_release(void *context, void *memory, size_t size, void *stream)
-{
-    (void)context, (void)memory, (void)size, (void)stream;
-    fail_here("nothing was allocated");
-}
-
 TEST_GPU(a_scatter_without_scratch_goes_directly)
 {
-    int refusals = 0;
-    const impel_allocator allocator = {.allocate = refuse, .release = never_release, .context = &refusals};
+    arena *refusing = arena_new(0, 0);
     TABULATE(int, map, NARROW, i *STEP % SLOTS);
-    check_scatter(impel_with_allocator(p, &allocator), map, NULL);
-    expect_equal(refusals, 1);
+    check_scatter(with_arena(p, refusing), map, NULL);
+    expect_equal(refusing->refused, 1);
 }
