@@ -27,3 +27,7 @@ const char exchange_text[] = {
 const char look_back_text[] = {
 #include "backends/gpu/kernels/look_back.cuh.inc"
 };
+
+const char merge_path_text[] = {
+#include "backends/gpu/kernels/merge_path.cuh.inc"
+};

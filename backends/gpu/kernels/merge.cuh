@@ -1,0 +1,273 @@
+// The merge and the set operations. A tile of the merged order is cut from the two inputs, and its keys are put side by
+// side in shared memory unless they are too large. Values are read only when it is known which go where.
+//
+// A grid too large to run at once has its cuts found by a launch before it.
+
+namespace impel_gpu {
+
+// The head's words, as in primitives/merge.c.
+enum { A_COUNT, B_COUNT, CUTS, ONLY_CUTS, MOST_KEPT };
+enum Kind { ALL, UNION, INTERSECTION, DIFFERENCE, SYMMETRIC_DIFFERENCE }; // an impel_merge_kind
+
+constexpr bool SETS = KIND != ALL;
+constexpr int STRIDE = TILE - SETS; // a balanced cut may lie one short
+constexpr bool INDIRECT = SETS || HAS_VALUES || !STAGED;
+constexpr int KEY_WIDTH = (sizeof(AKey) | 16) & -(sizeof(AKey) | 16);
+
+// Aligned, so that it moves in few accesses.
+struct alignas(KEY_WIDTH) MergeKey : AKey {};
+
+IMPEL_DEVICE MergeKey key_at(const Args &a, bool in_b, u64 i)
+{
+    return {in_b ? bit_cast<AKey>(read_BKey(a, i)) : read_AKey(a, i)};
+}
+
+template <class Index>
+struct Cut {
+    Index i, j;
+};
+
+// A set operation pairs the kth of a's equivalent elements with the kth of b's, so its cuts must part no such pair.
+// Within a run of equivalent elements this one takes equally many from both, while both have some.
+template <class Search, class Index, class X, class Y>
+IMPEL_DEVICE Cut<Index> cut_at(const Args &a, X x, Index x_count, Y y, Index y_count, Index rank)
+{
+    const Index i = merge_path<Search>(a, x, x_count, y, y_count, rank), j = rank - i;
+    if (!SETS || j == y_count)
+        return {i, j};
+    const MergeKey next = y(j);
+    const Index x_taken = gallop(i, [&](Index k) { return !less(a, x(i - 1 - k), next); });
+    if (x_taken == 0)
+        return {i, j};
+    const Index y_taken = gallop(j, [&](Index k) { return !less(a, y(j - 1 - k), next); });
+    if (x_taken <= y_taken)
+        return {i, j};
+    const Index even = (x_taken - y_taken) / 2;
+    const Index moved = gallop(least(even, y_count - j), [&](Index k) { return !less(a, next, y(j + k)); });
+    return {i - (moved < even ? moved : x_taken - y_taken - even), j + moved};
+}
+
+template <class Search>
+IMPEL_DEVICE Cut<u64> tile_cut(const Args &a, u64 tile)
+{
+    return cut_at<Search>(
+        a, [&](u64 i) { return key_at(a, false, i); }, a.head.words[A_COUNT], [&](u64 j) { return key_at(a, true, j); },
+        a.head.words[B_COUNT], least(tile * STRIDE, a.head.n));
+}
+
+struct NoStage {
+    MergeKey items[1];
+};
+
+template <class T>
+struct MergeStorage {
+    typename Choose<STAGED, Stage<T>, NoStage>::type stage;
+    u16 sources[INDIRECT ? TILE + SETS * THREADS : 1]; // for each output, its index in the tile
+    Cut<u16> starts[SETS ? THREADS + 1 : 1];
+    Cut<u64> cuts[2];
+    PrefixStorage<u64> prefixes;
+};
+
+// A tile's elements by index: a's are before `middle`, and b's from there.
+struct Tile {
+    const Args &a;
+    const MergeKey *staged;
+    u64 a_origin, b_origin;
+    int middle, count;
+
+    IMPEL_DEVICE u64 position(int index) const
+    {
+        return (index >= middle ? b_origin : a_origin) + index;
+    }
+
+    IMPEL_DEVICE MergeKey unstaged(int index) const
+    {
+        return key_at(a, index >= middle, position(index));
+    }
+
+    IMPEL_DEVICE MergeKey operator()(int index) const
+    {
+        if (STAGED)
+            return staged[index];
+        return unstaged(least(index, count - 1));
+    }
+
+    IMPEL_DEVICE AWhole whole(int index) const
+    {
+        if constexpr (!HAS_VALUES)
+            return bit_cast<AWhole>((*this)(index));
+        else
+            return index >= middle ? bit_cast<AWhole>(read_BWhole(a, position(index)))
+                                   : read_AWhole(a, position(index));
+    }
+};
+
+// The cuts of unsorted inputs may be out of order; what lies between the clamped ones still exists.
+IMPEL_DEVICE Tile tile_between(const Args &a, const MergeKey *staged, Cut<u64> from, Cut<u64> to, u64 most)
+{
+    const u64 a_count = least(greatest(to.i, from.i) - from.i, most);
+    const u64 b_count = least(greatest(to.j, from.j) - from.j, most - a_count);
+    return {a, staged, from.i, from.j - a_count, int(a_count), int(a_count + b_count)};
+}
+
+IMPEL_DEVICE void stage_keys(const Tile &tile, MergeKey *to)
+{
+    const int thread = thread_index();
+    MergeKey keys[ITEMS];
+    IMPEL_UNROLL
+    for (int k = 0; k < ITEMS; k++)
+        if (k * THREADS + thread < tile.count)
+            keys[k] = tile.unstaged(k * THREADS + thread);
+    IMPEL_UNROLL
+    for (int k = 0; k < ITEMS; k++)
+        if (k * THREADS + thread < tile.count)
+            to[k * THREADS + thread] = keys[k];
+}
+
+// Stores the elements of rank `first`, `first` + STEP, ... below `count`. The loads of a batch come before its stores,
+// which the compiler cannot know to be elsewhere.
+template <int STEP>
+IMPEL_DEVICE void deliver(const Args &a, const Tile &tile, const u16 *sources, u64 out, int first, int count)
+{
+    constexpr int BATCH = sizeof(AWhole) > 32 ? 1 : HAS_VALUES && sizeof(AWhole) <= 8 ? 8 : 4;
+    IMPEL_PRAGMA(unroll 1)
+    for (; first < count; first += BATCH * STEP) {
+        AWhole batch[BATCH];
+        IMPEL_UNROLL
+        for (int k = 0, rank = first; k < BATCH; k++, rank += STEP)
+            if (rank < count)
+                batch[k] = tile.whole(INDIRECT ? sources[rank] : rank);
+        IMPEL_UNROLL
+        for (int k = 0; k < BATCH; k++)
+            if (first + k * STEP < count)
+                put_one(a, out + first + k * STEP, batch[k]);
+    }
+}
+
+template <class T>
+IMPEL_DEVICE void merge_tile(const Args &a, MergeStorage<T> &shared, const Tile &tile, u64 number)
+{
+    const int first = thread_index() * ITEMS;
+    if constexpr (INDIRECT) {
+        block_barrier();
+        if (first < tile.count)
+            merge_serially(a, tile, cursor_at(a, tile, 0, tile.middle, tile.count, first),
+                           [&](int k, const MergeKey &, int index) { shared.sources[first + k] = u16(index); });
+    } else {
+        merge_staged(a, shared.stage, 0, tile.middle, tile.count, thread_index(), THREADS);
+    }
+    block_barrier();
+    deliver<THREADS>(a, tile, shared.sources, number * STRIDE, thread_index(), tile.count);
+}
+
+// Bit k says whether step k of a set operation takes an element of a, and one of b. It takes both if they are a pair.
+struct Steps {
+    u32 a, b;
+
+    IMPEL_DEVICE u32 kept() const
+    {
+        return KIND == UNION ? a | b : KIND == INTERSECTION ? a & b : KIND == DIFFERENCE ? a & ~b : a ^ b;
+    }
+};
+
+IMPEL_DEVICE Steps walk(const Args &a, const Tile &tile, Cursor at)
+{
+    Steps steps = {0, 0};
+    MergeKey x = tile(at.i), y = tile(at.j);
+    IMPEL_PRAGMA(unroll(sizeof(MergeKey) <= 8 ? ITEMS + 1 : 1))
+    for (int k = 0; k <= ITEMS; k++) {
+        const bool has_x = at.i < at.i_end, has_y = at.j < at.j_end;
+        const bool takes_x = has_x && !(has_y && less(a, y, x)), takes_y = has_y && !(has_x && less(a, x, y));
+        if (takes_x) {
+            steps.a |= 1U << k;
+            x = tile(++at.i);
+        }
+        if (takes_y) {
+            steps.b |= 1U << k;
+            y = tile(++at.j);
+        }
+    }
+    return steps;
+}
+
+// Lists what the warp keeps in `sources`, and returns how many.
+IMPEL_DEVICE int list_kept(u16 *sources, Cursor at, Steps steps)
+{
+    const u32 kept = steps.kept();
+    int through = count_ones(kept);
+    IMPEL_UNROLL
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const int earlier = shuffle(through, lane_index() - distance);
+        through += lane_index() >= distance ? earlier : 0;
+    }
+    int rank = through - count_ones(kept);
+    IMPEL_UNROLL
+    for (int k = 0; k <= ITEMS; k++) {
+        const bool from_a = steps.a >> k & 1;
+        if (kept >> k & 1)
+            sources[rank++] = u16(from_a || KIND == INTERSECTION || KIND == DIFFERENCE ? at.i : at.j);
+        at.i += from_a;
+        at.j += steps.b >> k & 1;
+    }
+    return shuffle(through, WARP - 1);
+}
+
+template <class T>
+IMPEL_DEVICE void combine_tile(const Args &a, MergeStorage<T> &shared, const Tile &tile, u64 number)
+{
+    const int thread = thread_index(), b_count = tile.count - tile.middle;
+    block_barrier();
+    const Cut<int> start = cut_at<Alone>(
+        a, tile, tile.middle, [&](int j) { return tile(tile.middle + j); }, b_count, least(thread * ITEMS, tile.count));
+    shared.starts[thread] = {u16(start.i), u16(start.j)};
+    if (thread == 0)
+        shared.starts[THREADS] = {u16(tile.middle), u16(b_count)};
+    block_barrier();
+    const Cut<u16> stop = shared.starts[thread + 1];
+    const Cursor at = {start.i, stop.i, tile.middle + start.j, tile.middle + stop.j};
+    u16 *sources = shared.sources + warp_index() * WARP * (ITEMS + 1);
+    const int count = list_kept(sources, at, thread * ITEMS <= tile.count && tile.count ? walk(a, tile, at) : Steps{});
+
+    const u64 before = prefix_of_warp(a, shared.prefixes, number, Run<u64>{u64(count), HAS_VALUE}).value;
+    // Unsorted inputs could seem to have more to keep than any sorted ones.
+    const u64 most = a.head.words[MOST_KEPT], limit = least(a.head.limit, most);
+    deliver<WARP>(a, tile, sources, before, lane_index(), int(least(limit - least(before, limit), u64(count))));
+    if (number + 1 == a.head.tiles && thread == THREADS - 1)
+        report_count(a, least(before + count, most));
+}
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(MergeStorage<MergeKey>, shared);
+    Cut<u64> *cuts = (Cut<u64> *)global_address(a.head.words[CUTS]);
+    const bool planned = a.head.words[CUTS];
+    if (a.head.words[ONLY_CUTS]) {
+        for (u64 k = u64(block_index()) * THREADS + thread_index(); k <= a.head.tiles;
+             k += u64(block_count()) * THREADS)
+            cuts[k] = tile_cut<Alone>(a, k);
+        return;
+    }
+    for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
+        const u64 number = SETS ? take_tile(a, shared.prefixes) : turn;
+        if (!planned) {
+            if (warp_index() < 2) {
+                const Cut<u64> cut = tile_cut<Together>(a, number + warp_index());
+                if (lane_index() == 0)
+                    shared.cuts[warp_index()] = cut;
+            }
+            block_barrier();
+        }
+        const Cut<u64> from = planned ? cuts[number] : shared.cuts[0], to = planned ? cuts[number + 1] : shared.cuts[1];
+        const Tile tile =
+            tile_between(a, shared.stage.items, from, to, least(a.head.n - number * STRIDE, u64(STRIDE)) + SETS);
+        if (STAGED)
+            stage_keys(tile, shared.stage.items);
+        if (SETS)
+            combine_tile(a, shared, tile, number);
+        else
+            merge_tile(a, shared, tile, number);
+        block_barrier();
+    }
+}
+
+} // namespace impel_gpu

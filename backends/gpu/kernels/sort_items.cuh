@@ -1,0 +1,200 @@
+// The data of a merge sort: its two buffers, its segments, and the notes that one launch leaves for the next.
+// Positions count from the start of the first segment; a plain sort has just one.
+
+namespace impel_gpu {
+
+constexpr int STRIDE = TILE - SLACK; // positions in a tile
+constexpr int LEVELS = WAYS / 2;     // of merging in one pass
+
+// The head's words, as in primitives/merge_sort.c.
+enum { KEYS, VALUES, SPARE_KEYS, SPARE_VALUES, OFFSETS, SEGMENT_COUNT, LEDGER, STEP };
+enum Phase { SORT_TILES, PLAN_PASS, MERGE_PASS, REPAIR };
+
+typedef Bytes<sizeof(SortKey), KEY_WIDTH> KeyBits;
+typedef Bytes<VALUE_BYTES ? VALUE_BYTES : VALUE_WIDTH, VALUE_WIDTH> ValueBits;
+
+struct LoneKey {
+    KeyBits key;
+};
+
+struct KeyAndValue {
+    KeyBits key;
+    ValueBits value;
+};
+
+typedef Choose<VALUE_BYTES == 0, LoneKey, KeyAndValue>::type Item;
+
+IMPEL_DEVICE bool less(const Args &a, const KeyBits &x, const KeyBits &y)
+{
+    struct Operand {
+        SortKey c0;
+    };
+    return less(a, Operand{bit_cast<SortKey>(x)}, Operand{bit_cast<SortKey>(y)});
+}
+
+IMPEL_DEVICE bool less(const Args &a, const Item &x, const Item &y)
+{
+    return less(a, x.key, y.key);
+}
+
+// The positions that are sorted.
+struct Cover {
+    u64 base, n, tiles;
+};
+
+IMPEL_DEVICE u64 offset_at(const Args &a, u64 segment)
+{
+    return ((const u64 *)global_address(a.head.words[OFFSETS]))[segment];
+}
+
+IMPEL_DEVICE Cover cover_of(const Args &a)
+{
+    if (!SEGMENTED)
+        return {0, a.head.n, a.head.tiles};
+    const u64 base = offset_at(a, 0), n = offset_at(a, a.head.words[SEGMENT_COUNT]) - base;
+    return {base, n, (n + STRIDE - 1) / STRIDE};
+}
+
+struct Segment {
+    u64 begin, end;
+
+    // Each pass takes it to the other buffer, and the last to the caller's.
+    IMPEL_DEVICE int passes() const
+    {
+        return (64 - leading_zeros((end - 1) / STRIDE - begin / STRIDE) + LEVELS - 1) / LEVELS;
+    }
+
+    IMPEL_DEVICE bool spare_before(int pass) const
+    {
+        return (passes() - pass) & 1;
+    }
+};
+
+// What a block merges: a stretch of each run, into the positions from `out` on.
+struct Piece {
+    u64 from[WAYS], to[WAYS];
+    u64 out;
+    u32 exists, from_spare;
+};
+
+// In scratch, followed by the segment at the start of each tile if there are segments, and then the planned pieces.
+// A sort of one tile has none.
+struct Ledger {
+    u32 broken;  // 1 + the pass that found `less` to be no order, or 0
+    u32 planned; // 1 + the last pass that had pieces
+    u64 unused;
+
+    IMPEL_DEVICE Segment *openers()
+    {
+        return (Segment *)(this + 1);
+    }
+
+    IMPEL_DEVICE Piece *pieces(const Args &a)
+    {
+        return (Piece *)(openers() + (SEGMENTED ? a.head.tiles : 0));
+    }
+};
+
+IMPEL_DEVICE Ledger *ledger_of(const Args &a)
+{
+    return (Ledger *)global_address(a.head.words[LEDGER]);
+}
+
+struct Buffer {
+    KeyBits *keys;
+    ValueBits *values;
+};
+
+IMPEL_DEVICE Buffer buffer_at(const Args &a, const Cover &cover, bool spare, u64 position)
+{
+    const u64 i = spare ? position : cover.base + position;
+    return {(KeyBits *)global_address(spare ? a.head.words[SPARE_KEYS] : a.head.words[KEYS]) + i,
+            (ValueBits *)global_address(spare ? a.head.words[SPARE_VALUES] : a.head.words[VALUES]) + i};
+}
+
+IMPEL_DEVICE void load_item(LoneKey &item, const Buffer &from, int i)
+{
+    item.key = from.keys[i];
+}
+
+IMPEL_DEVICE void load_item(KeyAndValue &item, const Buffer &from, int i)
+{
+    item.key = from.keys[i];
+    item.value = from.values[i];
+}
+
+IMPEL_DEVICE void store_item(const Buffer &to, int i, LoneKey item)
+{
+    to.keys[i] = item.key;
+}
+
+IMPEL_DEVICE void store_item(const Buffer &to, int i, KeyAndValue item)
+{
+    to.keys[i] = item.key;
+    to.values[i] = item.value;
+}
+
+#ifdef IMPEL_COPY_ASYNC
+constexpr bool ASYNCHRONOUS = KEY_WIDTH >= 4 && (VALUE_BYTES == 0 || VALUE_WIDTH >= 4);
+#else
+constexpr bool ASYNCHRONOUS = false;
+#define IMPEL_COPY_ASYNC(to, from, bytes) (void)0
+#define IMPEL_AWAIT_COPIES() (void)0
+#endif
+
+template <int SIZE, int WIDTH>
+IMPEL_DEVICE void start_copy(Bytes<SIZE, WIDTH> &to, const Bytes<SIZE, WIDTH> &from)
+{
+    IMPEL_UNROLL
+    for (int k = 0; k < SIZE / WIDTH; k++)
+        IMPEL_COPY_ASYNC(&to.words[k], &from.words[k], WIDTH);
+}
+
+// The block copies `count` items to shared memory. They have arrived after IMPEL_AWAIT_COPIES and a barrier.
+template <class T>
+IMPEL_DEVICE void stage_items(T *to, const Buffer &from, int count)
+{
+    if constexpr (ASYNCHRONOUS) {
+        IMPEL_PRAGMA(unroll 4)
+        for (int i = thread_index(); i < count; i += THREADS) {
+            start_copy(to[i].key, from.keys[i]);
+            if constexpr (VALUE_BYTES > 0)
+                start_copy(to[i].value, from.values[i]);
+        }
+    } else {
+        constexpr int BATCH = ITEMS / WAYS + 1;
+        for (int first = thread_index(); first < count; first += BATCH * THREADS) {
+            T batch[BATCH];
+            IMPEL_UNROLL
+            for (int k = 0; k < BATCH; k++)
+                if (first + k * THREADS < count)
+                    load_item(batch[k], from, first + k * THREADS);
+            IMPEL_UNROLL
+            for (int k = 0; k < BATCH; k++)
+                if (first + k * THREADS < count)
+                    to[first + k * THREADS] = batch[k];
+        }
+    }
+}
+
+IMPEL_DEVICE void unstage_items(const Buffer &to, const Item *from, int count)
+{
+    IMPEL_PRAGMA(unroll 4)
+    for (int i = thread_index(); i < count; i += THREADS)
+        store_item(to, i, from[i]);
+}
+
+// A segment, as far as it lies in a tile.
+struct Bounds {
+    u16 begin, end;
+};
+
+struct SortStorage {
+    Stage<Item> stage;
+    Piece piece;
+    Segment first, last; // of the tile
+    bool broken;
+    Bounds bounds[SEGMENTED ? THREADS : 1]; // of the segment that each thread starts in
+};
+
+} // namespace impel_gpu

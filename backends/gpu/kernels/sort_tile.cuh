@@ -1,0 +1,121 @@
+// The stable sort of each segment within a tile. Segments keep their places, so of two neighbouring runs only the one
+// segment that lies in both needs merging.
+
+namespace impel_gpu {
+
+constexpr u32 ALL_JOINED = (1U << (ITEMS - 1)) - 1;
+
+// Finds the segments of this thread's items, which are at `first` and before `stop`. Bit k of the result is clear if
+// one ends after item k.
+IMPEL_DEVICE u32 survey(const Args &a, SortStorage &shared, const Cover &cover, u64 start, u64 stop)
+{
+    const u64 first = start + thread_index() * ITEMS, end = least(first + ITEMS, stop);
+    const u64 count = a.head.words[SEGMENT_COUNT];
+    const auto end_of = [&](u64 s) { return offset_at(a, s + 1) - cover.base; };
+    if (first >= stop) {
+        shared.bounds[thread_index()] = {0, 0};
+        return 0;
+    }
+    u64 s = Alone()(u64(0), count - 1, [&](u64 k) { return end_of(k) <= first; });
+    Segment segment = {offset_at(a, s) - cover.base, end_of(s)};
+    shared.bounds[thread_index()] = {u16(greatest(segment.begin, start) - start),
+                                     u16(least(segment.end, stop) - start)};
+    if (first == start)
+        shared.first = segment;
+    u32 joined = ALL_JOINED;
+    while (segment.end < end) {
+        joined &= ~(1U << int(segment.end - first - 1));
+        s += 1 + gallop(count - s - 2, [&](u64 k) { return end_of(s + 1 + k) <= segment.end; }); // past empty ones
+        segment = {segment.end, end_of(s)};
+    }
+    if (end == stop)
+        shared.last = segment;
+    return joined;
+}
+
+// Odd-even transposition, which is stable. Items k and k + 1 meet only if bit k of `joined` is set.
+IMPEL_DEVICE void sort_own(const Args &a, Item *own, u32 joined)
+{
+    Item items[ITEMS];
+    IMPEL_UNROLL
+    for (int k = 0; k < ITEMS; k++)
+        items[k] = own[k];
+    IMPEL_PRAGMA(unroll 1)
+    for (int round = 0; round < ITEMS; round += 2) {
+        IMPEL_UNROLL
+        for (int pair = 0; pair < ITEMS - 1; pair++) {
+            const int k = pair < ITEMS / 2 ? 2 * pair : 2 * (pair - ITEMS / 2) + 1;
+            const Item x = items[k], y = items[k + 1];
+            const bool swaps = (joined >> k & 1) && less(a, y, x);
+            items[k] = pick(swaps, y, x);
+            items[k + 1] = pick(swaps, x, y);
+        }
+    }
+    IMPEL_UNROLL
+    for (int k = 0; k < ITEMS; k++)
+        own[k] = items[k];
+}
+
+IMPEL_DEVICE void sort_staged(const Args &a, SortStorage &shared, int count, u32 joined)
+{
+    const int thread = thread_index(), own = count - thread * ITEMS;
+    Item *items = shared.stage.items + thread * ITEMS;
+    if (!SEGMENTED && own >= ITEMS)
+        sort_own(a, items, ALL_JOINED);
+    else if (own > 1)
+        sort_own(a, items, joined & ((1U << (least(own, ITEMS) - 1)) - 1));
+    IMPEL_PRAGMA(unroll 1)
+    for (int half = 1; half * ITEMS < count; half *= 2) {
+        const int leader = thread & -2 * half;
+        int begin = leader * ITEMS, end = least(begin + 2 * half * ITEMS, count);
+        const int middle = begin + half * ITEMS;
+        if (SEGMENTED && middle < end) {
+            const Bounds across = shared.bounds[leader + half];
+            begin = greatest(begin, int(across.begin));
+            end = least(end, int(across.end));
+        }
+        if (!merge_staged(a, shared.stage, begin, middle, end, thread - leader, 2 * half))
+            shared.broken = true;
+    }
+}
+
+// Each segment goes to the buffer that its first pass reads. Only a tile's first and last can have passes.
+IMPEL_DEVICE void deliver_tile(const Args &a, SortStorage &shared, const Cover &cover, u64 start, int count)
+{
+    const Segment first = SEGMENTED ? shared.first : Segment{0, cover.n}, last = SEGMENTED ? shared.last : first;
+    const int begin = first.spare_before(0) ? int(least(first.end - start, u64(count))) : 0;
+    const int end = last.spare_before(0) ? greatest(int(greatest(last.begin, start) - start), begin) : count;
+    IMPEL_PRAGMA(unroll 1)
+    for (int part = 0, from = 0; from < count; part++) {
+        const int to = part == 0 ? begin : part == 1 ? end : count;
+        unstage_items(buffer_at(a, cover, part != 1, start + from), shared.stage.items + from, to - from);
+        from = to;
+    }
+    if (SEGMENTED && cover.tiles > 1 && thread_index() == 0)
+        ledger_of(a)->openers()[start / STRIDE] = first;
+}
+
+IMPEL_DEVICE void sort_tile(const Args &a, SortStorage &shared, const Cover &cover, u64 start)
+{
+    const int count = int(least(cover.n - start, u64(STRIDE)));
+    const Buffer source = buffer_at(a, cover, false, start);
+    stage_items(shared.stage.items, source, count);
+    const u32 joined = SEGMENTED ? survey(a, shared, cover, start, start + count) : ALL_JOINED;
+    if (thread_index() == 0)
+        shared.broken = false;
+    IMPEL_AWAIT_COPIES();
+    block_barrier();
+    sort_staged(a, shared, count, joined);
+    block_barrier();
+    // With no order to go by, any will do.
+    if (shared.broken) {
+        IMPEL_PRAGMA(unroll 1)
+        for (int i = thread_index(); i < count; i += THREADS)
+            load_item(shared.stage.items[i], source, i);
+        block_barrier();
+    }
+    deliver_tile(a, shared, cover, start, count);
+    block_barrier();
+}
+
+} // namespace impel_gpu

@@ -1,0 +1,74 @@
+#include "../tuning/merge.h"
+#include "../launch.h"
+#include "../primitives.h"
+#include "../texts.h"
+
+static const char merge_text[] = {
+#include "backends/gpu/kernels/merge.cuh.inc"
+};
+
+static const gpu_kernel kernel = {
+    .name = "merge", merge_geometry, {EXCHANGE_PART, LOOK_BACK_PART, MERGE_PATH_PART, {"merge.cuh", merge_text}}};
+
+enum { A_COUNT, B_COUNT, CUTS, ONLY_CUTS, MOST_KEPT }; /* as in kernels/merge.cuh */
+
+/* The sink's operands. Without values the kernel makes do with its staged keys. */
+static impel_row whole_row(const impel_merge_input *in)
+{
+    impel_row row = in->keys;
+    for (size_t c = 0; c < in->values.count; c++)
+        row.column[row.count++] = in->values.column[c];
+    return row;
+}
+
+static size_t most_kept(const impel_merge_task *t)
+{
+    if (t->kind == IMPEL_MERGE_INTERSECTION)
+        return smaller(t->a.n, t->b.n);
+    return t->kind == IMPEL_MERGE_DIFFERENCE ? t->a.n : t->a.n + t->b.n;
+}
+
+static impel_status find_cuts(launch *l)
+{
+    const size_t cuts = l->head->tiles + 1;
+    void *scratch = NULL;
+    impel_status status = impel_job_scratch(l->job, cuts * 2 * sizeof(uint64_t), &scratch);
+    l->head->words[CUTS] = (uintptr_t)scratch;
+    l->head->words[ONLY_CUTS] = true;
+    if (!status)
+        status = launch_run(l, divide_up(cuts, (size_t)l->s.tile.threads), 0);
+    l->head->words[ONLY_CUTS] = false;
+    return status;
+}
+
+impel_status gpu_merge(impel_job *job, const impel_merge_task *t)
+{
+    if (t->a.keys.count + t->a.values.count > IMPEL_MAX_COLUMNS)
+        return impel_fail(IMPEL_E_UNSUPPORTED, "a GPU merges at most %d columns of keys and values together",
+                          IMPEL_MAX_COLUMNS);
+    const bool sets = t->kind != IMPEL_MERGE_ALL;
+    const impel_row a_whole = whole_row(&t->a);
+    const impel_row b_whole = whole_row(&t->b);
+    const gpu_task task = {
+        &kernel,
+        t->a.n + t->b.n,
+        .less = t->order.less,
+        .out = &t->out,
+        .count = t->count,
+        .rows = {{"AKey", &t->a.keys}, {"BKey", &t->b.keys}, {"AWhole", &a_whole}, {"BWhole", &b_whole}},
+        .constants = {[MERGE_KIND] = {"KIND", t->kind},
+                      [MERGE_STAGED] = {"STAGED", row_size(&t->a.keys) <= LARGEST_STAGED_KEY},
+                      [MERGE_HAS_VALUES] = {"HAS_VALUES", t->a.values.count > 0}}};
+    launch l;
+    impel_status status = launch_prepare(&l, job, &task);
+    if (status)
+        return status;
+    l.head->tiles = divide_up(task.n, l.tile - sets);
+    l.head->limit = t->capacity;
+    l.head->words[A_COUNT] = t->a.n;
+    l.head->words[B_COUNT] = t->b.n;
+    l.head->words[MOST_KEPT] = most_kept(t);
+    if (l.head->tiles > resident_blocks(&l))
+        status = find_cuts(&l);
+    return status ? status : launch_run(&l, l.head->tiles, sets ? look_back_state(&l, sizeof(uint64_t)) : 0);
+}

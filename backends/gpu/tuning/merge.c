@@ -1,0 +1,82 @@
+#include "merge.h"
+
+#include "../tuning.h"
+
+enum {
+    LARGE = 128 << 10,    /* bytes for each multiprocessor, from which the work done matters more than its latency */
+    TOP_BYTES = 16 << 10, /* of a search's shared memory */
+    FEWEST_THREADS = 128, /* two warps of any width cut a tile */
+    FEWEST_ITEMS = 3,
+    MOST_ITEMS = 31, /* a thread has a bit for each, and one more */
+    THREAD_BYTES = 8 /* of shared memory, beside a thread's items */
+};
+
+/* Measured on an H100. */
+static const tuning_row two_way_rows[] = {{"", 0, 0, {512, 68, 2, 2}}};
+static const tuning_row four_way_rows[] = {{"", 0, 0, {512, 68, 3, 3}}};
+static const tuning_row merge_rows[] = {{"", 0, LARGE, {256, 76, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
+static const tuning_row set_rows[] = {{"", 0, LARGE, {256, 76, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
+static const tuning_row search_rows[] = {{"", 0, LARGE, {512, 16, 2, 4}}, {"", 0, 0, {256, 4, 1, 8}}};
+
+int merge_sort_ways(const gpu_facts *facts, size_t bytes)
+{
+    return bytes >= (size_t)facts->multiprocessors * tuned_threshold("four_way_load", LARGE) ? 4 : 2;
+}
+
+size_t search_top_nodes(size_t element)
+{
+    const size_t bytes = smaller(tuned_threshold("search_top", TOP_BYTES), SHARED_BYTES);
+    size_t nodes = 1;
+    while (2 * nodes * element <= bytes)
+        nodes *= 2;
+    return nodes;
+}
+
+/* An item takes `held` bytes of registers and `staged` bytes of shared memory. */
+static geometry merging_geometry(tile_choice choice, size_t held, size_t staged)
+{
+    size_t threads = larger((size_t)choice.threads, FEWEST_THREADS);
+    while (threads >= 2 * (size_t)FEWEST_THREADS && threads % FEWEST_THREADS == 0 &&
+           threads * (FEWEST_ITEMS * staged + THREAD_BYTES) > SHARED_BYTES)
+        threads /= 2;
+    const size_t room = (SHARED_BYTES - threads * THREAD_BYTES) / ((threads + 2) * staged);
+    const size_t wanted = larger((size_t)choice.bytes / larger(held, 4), FEWEST_ITEMS) | 1;
+    const size_t items = (smaller(smaller(wanted, room), MOST_ITEMS) - 1) | 1;
+    /* A bound on registers suits the small items that it was measured with. */
+    return (geometry){(int)threads, 1, (int)items, held <= 16 ? (int)choice.blocks : 1,
+                      (int)larger((size_t)choice.waves, 1)};
+}
+
+geometry merge_sort_geometry(const shape *s, const gpu_facts *facts)
+{
+    const gpu_task *task = s->task;
+    const size_t key_width = (size_t)task->constants[SORT_KEY_WIDTH].value;
+    const size_t value_width = (size_t)task->constants[SORT_VALUE_WIDTH].value;
+    const size_t item = align_up(
+        align_up(task->types[0].type.size, value_width) + (size_t)task->constants[SORT_VALUE_BYTES].value, key_width);
+    const tile_choice choice = task->constants[SORT_WAYS].value == 4
+                                   ? tuned_tile("four_way", four_way_rows, facts, item, task->n)
+                                   : tuned_tile("two_way", two_way_rows, facts, item, task->n);
+    return merging_geometry(choice, item, item);
+}
+
+geometry merge_geometry(const shape *s, const gpu_facts *facts)
+{
+    const gpu_task *task = s->task;
+    const size_t key = row_size(task->rows[0].row);
+    const bool sets = task->constants[MERGE_KIND].value != IMPEL_MERGE_ALL;
+    const bool staged = task->constants[MERGE_STAGED].value;
+    const size_t source = sets || !staged || task->constants[MERGE_HAS_VALUES].value ? sizeof(uint16_t) : 0;
+    const tile_choice choice = tuned_tile(sets ? "set" : "merge", sets ? set_rows : merge_rows, facts, key, task->n);
+    return merging_geometry(choice, key, (staged ? key : 0) + source);
+}
+
+geometry search_geometry(const shape *s, const gpu_facts *facts)
+{
+    const gpu_task *task = s->task;
+    const size_t element = larger(larger(row_size(task->rows[0].row), row_size(task->rows[1].row)), 4);
+    const tile_choice choice = tuned_tile("search", search_rows, facts, element, task->n);
+    const size_t needles = smaller(larger((size_t)choice.bytes / element, 1), MOST_ITEMS);
+    return (geometry){element > 32 ? FEWEST_THREADS : (int)choice.threads, 1, (int)needles,
+                      element <= 16 ? (int)choice.blocks : 1, (int)larger((size_t)choice.waves, 1)};
+}
