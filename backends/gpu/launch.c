@@ -52,3 +52,10 @@ impel_status launch_run(launch *l, size_t blocks, size_t state_size)
     lane_state_done(l->job, l->head->state);
     return status;
 }
+
+impel_status launch_fold(launch *l, size_t value_size)
+{
+    l->head->limit = divide_up(l->head->tiles, resident_blocks(l));
+    const size_t blocks = divide_up(l->head->tiles, l->head->limit);
+    return launch_run(l, blocks, blocks > 1 ? state_with_slots(blocks, value_size) : 0);
+}

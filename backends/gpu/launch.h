@@ -21,6 +21,9 @@ impel_status launch_prepare(launch *l, impel_job *job, const gpu_task *task);
  * top 30 bits are that epoch. */
 impel_status launch_run(launch *l, size_t blocks, size_t state_size);
 
+/* Runs a kernel of fold.cuh. */
+impel_status launch_fold(launch *l, size_t value_size);
+
 /* How many blocks fill the device, by the geometry's `waves`. */
 size_t resident_blocks(const launch *l);
 

@@ -35,7 +35,8 @@ static uint32_t type_key(impel_type type)
 static void add_node_key(shape *s, const shape_node *node)
 {
     const impel_expr *e = node->e;
-    const unsigned layout = node->streamed + 2U * node->aligned + 4U * impel_expr_contiguous(e);
+    const unsigned layout = node->streamed + 2U * node->aligned + 4U * impel_expr_contiguous(e) +
+                            8U * (e->kind == IMPEL_EXPR_MEMORY && e->stride == 0);
     add_key(s, e->kind | layout << 4 | (unsigned)e->operation << 8 | (unsigned)e->side << 15 |
                    (unsigned)e->column << 16 | (unsigned)e->arg_count << 24);
     add_key(s, type_key(e->type));
@@ -59,7 +60,7 @@ static void visit(shape *s, const impel_expr *e, role use)
     s->numbers[e->id] = (int16_t)s->node_count;
     shape_node *node = &s->nodes[s->node_count++];
     *node = (shape_node){.e = e};
-    if (e->kind == IMPEL_EXPR_MEMORY && use != LOOSE) {
+    if (e->kind == IMPEL_EXPR_MEMORY && use != LOOSE && e->stride != 0) {
         node->streamed = use == STREAMED;
         node->aligned = impel_expr_contiguous(e) && (uintptr_t)e->data % 16 == 0;
         s->widest = larger(e->type.size, s->widest);

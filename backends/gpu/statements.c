@@ -29,6 +29,8 @@ void write_address(text *out, const shape *s, const impel_expr *memory)
     const int number = node_number(s, memory);
     if (impel_expr_contiguous(memory))
         text_print(out, "a.at%d + i", number);
+    else if (memory->stride == 0)
+        text_print(out, "a.at%d", number);
     else
         text_print(out, "(%s *)((char *)a.at%d + a.stride%d * i64(i))", cxx_type(memory->type).text, number, number);
 }

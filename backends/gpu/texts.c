@@ -31,3 +31,11 @@ const char look_back_text[] = {
 const char merge_path_text[] = {
 #include "backends/gpu/kernels/merge_path.cuh.inc"
 };
+
+const char fold_text[] = {
+#include "backends/gpu/kernels/fold.cuh.inc"
+};
+
+const char scan_span_text[] = {
+#include "backends/gpu/kernels/scan_span.cuh.inc"
+};

@@ -38,6 +38,8 @@ IMPEL_DEVICE void copy_span(const Args &a, u64 first, int left)
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
+    if (UNIFORM_MASK && !flag(a, 0, Cell()))
+        return;
     for (u64 tile = block_index(); tile < a.head.tiles; tile += block_count()) {
         const u64 first = tile * TILE + warp_index() * WARP_SPAN;
         copy_span(a, first, elements_from(a, first));

@@ -1,5 +1,6 @@
-// Compaction. Each warp packs what it keeps in shared memory, and then stores that in whole lines. A thread with one
-// item stores it itself, which lets an element be larger than shared memory would allow.
+// Compaction. Each warp packs what it keeps in shared memory, and its rejects from the other end, and then stores
+// them in whole lines. A thread with one item stores it itself, which lets an element be larger than shared memory
+// would allow.
 
 namespace impel_gpu {
 
@@ -10,39 +11,63 @@ struct SelectStorage {
     Row kept[STAGED ? TILE : 1];
 };
 
-// Calls put(rank, row) for each element that this thread keeps, and returns how many the warp keeps.
+// Whether each of a round's elements starts a run. Lane 0 finds the key before its own in the last lane's `previous`.
+template <bool FULL>
+IMPEL_DEVICE void find_heads(const Args &a, u64 first, int at, int left, const Cell (&cells)[VECTOR], Key &previous,
+                             bool (&heads)[VECTOR])
+{
+    Key keys[VECTOR + 1];
+    IMPEL_UNROLL
+    for (int k = 0; k < VECTOR; k++)
+        keys[k + 1] = FULL || at + k < left ? key(a, first + at + k, cells[k]) : Key();
+    keys[0] = shuffle(pick(lane_index() == WARP - 1, previous, keys[VECTOR]), lane_index() - 1);
+    previous = keys[VECTOR];
+    IMPEL_UNROLL
+    for (int k = 0; k < VECTOR; k++)
+        heads[k] = (FULL || at + k < left) && ((k == 0 && first + at == 0) || differs(a, keys[k], keys[k + 1]));
+}
+
+// Calls put(slot, row) for each element that this thread keeps or rejects, and returns how many the warp keeps.
 template <bool FULL, class Put>
 IMPEL_DEVICE int rank_span(const Args &a, u64 first, int left, Put put)
 {
     Span span;
     fetch_span<FULL>(a, first, left, span);
+    // In place, an earlier tile can overwrite this element only with itself.
+    const bool peeks = KEYED && lane_index() == WARP - 1 && first > 0 && left > 0;
+    Key previous = peeks ? key(a, first - 1, fetch_one(a, first - 1)) : Key();
     int total = 0;
     // Two rounds share each scan, in the halves of a word.
     IMPEL_UNROLL_ROUNDS
     for (int pair = 0; pair < ROUNDS; pair += 2) {
-        bool keeps[2][VECTOR];
+        bool keeps[2][VECTOR] = {};
         u32 counts = 0;
         IMPEL_UNROLL
-        for (int item = 0; item < 2 * VECTOR; item++) {
-            const int half = item / VECTOR, k = item % VECTOR, at = offset_in_span(pair + half) + k;
-            keeps[half][k] =
-                pair + half < ROUNDS && (FULL || at < left) && flag(a, first + at, span.cells[pair + half][k]);
-            counts += u32(keeps[half][k]) << 16 * half;
+        for (int half = 0; half < 2; half++) {
+            if (pair + half == ROUNDS)
+                continue;
+            const int at = offset_in_span(pair + half);
+            if (KEYED)
+                find_heads<FULL>(a, first, at, left, span.cells[pair + half], previous, keeps[half]);
+            IMPEL_UNROLL
+            for (int k = 0; k < VECTOR; k++) {
+                if (!KEYED)
+                    keeps[half][k] = (FULL || at + k < left) && flag(a, first + at + k, span.cells[pair + half][k]);
+                counts += u32(keeps[half][k]) << 16 * half;
+            }
         }
-        u32 through = counts;
-        IMPEL_UNROLL
-        for (int distance = 1; distance < WARP; distance *= 2) {
-            const u32 earlier = shuffle(through, lane_index() - distance);
-            through += lane_index() >= distance ? earlier : 0;
-        }
-        const u32 all = shuffle(through, WARP - 1);
+        const u32 through = sum_through_lane(counts), all = shuffle(through, WARP - 1);
         IMPEL_UNROLL
         for (int half = 0; half < 2; half++) {
             int rank = total + int((through - counts) >> 16 * half & 0xffff);
             IMPEL_UNROLL
-            for (int k = 0; k < VECTOR; k++)
-                if (keeps[half][k])
-                    put(rank++, input(a, first + offset_in_span(pair + half) + k, span.cells[pair + half][k]));
+            for (int k = 0; k < VECTOR; k++) {
+                const int at = offset_in_span(pair + half) + k;
+                if (keeps[half][k] || (REJECTS && pair + half < ROUNDS && (FULL || at < left)))
+                    put(keeps[half][k] ? rank : WARP_SPAN - 1 - (at - rank),
+                        input(a, first + at, span.cells[pair + half][k]));
+                rank += keeps[half][k];
+            }
             total += int(all >> 16 * half & 0xffff);
         }
     }
@@ -65,6 +90,19 @@ struct Keeper {
     }
 };
 
+// Their capacity is Head::words[0].
+IMPEL_DEVICE void put_rejects(const Args &a, const Keeper &keeper, u64 before, int count)
+{
+    const int room = room_for(count, before, a.head.words[0]);
+    if (STAGED) {
+        for (int rank = lane_index() - int(before % WARP); rank < room; rank += WARP)
+            if (rank >= 0)
+                second::put_one(a, before + rank, keeper.staged[WARP_SPAN - 1 - rank]);
+    } else if (keeper.own_rank < WARP_SPAN && WARP_SPAN - 1 - keeper.own_rank < room) {
+        second::put_one(a, before + (WARP_SPAN - 1 - keeper.own_rank), keeper.own);
+    }
+}
+
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(SelectStorage, shared);
@@ -79,9 +117,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
                                                       : rank_span<false>(a, first, left, keeper);
 
         const u64 before = prefix_of_warp(a, shared.prefixes, tile, Run<u64>{u64(count), HAS_VALUE}).value;
-        const int room = before >= a.head.limit               ? 0
-                         : a.head.limit - before < u64(count) ? int(a.head.limit - before)
-                                                              : count;
+        const int room = room_for(count, before, a.head.limit);
         if (STAGED) {
             for (int rank = lane_index() - int(before % WARP); rank < room; rank += WARP)
                 if (rank >= 0)
@@ -89,8 +125,13 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
         } else if (own_rank < room) {
             put_one(a, before + own_rank, own);
         }
-        if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1)
+        if (REJECTS)
+            put_rejects(a, keeper, first - before, (left < WARP_SPAN ? left : WARP_SPAN) - count);
+        if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1) {
             report_count(a, before + count);
+            if (REJECTS && a.head.replayed && a.head.n - (before + count) > a.head.words[0])
+                report_fault(a.head, a.head.n - (before + count) - 1, a.head.words[0]);
+        }
     }
 }
 

@@ -63,6 +63,23 @@ IMPEL_DEVICE T shuffle(const T &mine, int lane)
     return member_at<T>(words, 0);
 }
 
+// The sum over this lane and those before it.
+IMPEL_DEVICE u32 sum_through_lane(u32 mine)
+{
+    IMPEL_UNROLL
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const u32 earlier = shuffle(mine, lane_index() - distance);
+        mine += lane_index() >= distance ? earlier : 0;
+    }
+    return mine;
+}
+
+// How many of `count` elements, from position `first` on, lie below `limit`.
+IMPEL_DEVICE int room_for(int count, u64 first, u64 limit)
+{
+    return first >= limit ? 0 : limit - first < u64(count) ? int(limit - first) : count;
+}
+
 IMPEL_DEVICE Cell fetch_one(const Args &a, u64 i)
 {
     Cell one[1];

@@ -7,8 +7,10 @@ static const char scan_text[] = {
 #include "backends/gpu/kernels/scan.cuh.inc"
 };
 
-static const gpu_kernel kernel = {
-    .name = "scan", scan_geometry, {EXCHANGE_PART, LOOK_BACK_PART, {"scan.cuh", scan_text}}, .stores_vectors = true};
+static const gpu_kernel kernel = {.name = "scan",
+                                  scan_geometry,
+                                  {EXCHANGE_PART, LOOK_BACK_PART, SCAN_SPAN_PART, {"scan.cuh", scan_text}},
+                                  .stores_vectors = true};
 
 impel_status gpu_scan(impel_job *job, const impel_scan_task *t)
 {

@@ -12,11 +12,16 @@ static const gpu_kernel kernel = {
 
 impel_status gpu_select(impel_job *job, const impel_select_task *t)
 {
-    const gpu_task task = {&kernel, t->n, .in = &t->in, .flag = t->keep, .out = &t->out, .count = t->count};
+    const gpu_task task = {&kernel,           t->n,
+                           .in = &t->in,      .keys = &t->keys,
+                           .flag = t->keep,   .differs = t->differs,
+                           .out = &t->out,    .second = &t->rejects,
+                           .count = t->count, .constants = {{"REJECTS", t->rejects.count > 0}}};
     launch l;
     const impel_status status = launch_prepare(&l, job, &task);
     if (status)
         return status;
     l.head->limit = t->capacity;
+    l.head->words[0] = t->reject_capacity;
     return launch_run(&l, l.head->tiles, look_back_state(&l, sizeof(uint64_t)));
 }

@@ -10,12 +10,14 @@ enum {
 };
 
 /* Measured on an H100. */
-static const tuning_row copy_rows[] = {{"", 0, 0, {256, 32, 1, 0}}};
+static const tuning_row copy_rows[] = {{"", 0, 0, {256, 32, 1, 8}}};
 static const tuning_row reduce_rows[] = {{"", 0, LARGE, {512, 128, 1, 2}}, {"", 0, 0, {256, 64, 1, 2}}};
 static const tuning_row find_rows[] = {{"", 0, LARGE, {512, 64, 1, 3}}, {"", 0, 0, {256, 64, 1, 4}}};
 static const tuning_row scan_rows[] = {{"", 0, LARGE, {512, 128, 2, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
 static const tuning_row scan_by_key_rows[] = {{"", 0, LARGE, {512, 128, 2, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
 static const tuning_row select_rows[] = {{"", 0, LARGE, {256, 160, 4, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row reduce_by_key_rows[] = {{"", 0, LARGE, {256, 192, 4, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row segmented_reduce_rows[] = {{"", 0, LARGE, {256, 124, 4, 0}}, {"", 0, 0, {256, 36, 1, 0}}};
 
 typedef struct habits {
     const char *name;
@@ -34,11 +36,11 @@ static geometry streaming_geometry(const shape *s, const gpu_facts *facts, habit
     item = h.keeps_rows ? larger(item, 4) : item; /* a register each */
 
     const tile_choice choice = tuned_tile(h.name, h.rows, facts, widest, s->task->n);
-    const size_t vector = h.single ? 1 : vector_length(widest);
     const size_t threads = item >= BULKY_ROW ? BULKY_THREADS : (size_t)choice.threads;
-    size_t items = smaller((size_t)choice.bytes / item, vector == 1 ? MOST_ITEMS / 4 : MOST_ITEMS);
+    size_t items = smaller((size_t)choice.bytes / item, h.single || widest > 8 ? MOST_ITEMS / 4 : MOST_ITEMS);
     if (h.staged)
         items = smaller(items, SHARED_BYTES / (threads * h.staged));
+    const size_t vector = h.single ? 1 : vector_length(larger(widest, h.staged && items ? divide_up(16, items) : 0));
     /* A bound on registers suits the plain cases that it was measured with. */
     const bool plain = row <= 8 && s->loaded_bytes <= 16 && s->node_count <= 16;
     return (geometry){(int)threads, (int)vector, (int)larger(items / vector, 1), plain ? (int)choice.blocks : 1,
@@ -72,4 +74,41 @@ geometry select_geometry(const shape *s, const gpu_facts *facts)
 {
     return streaming_geometry(s, facts,
                               (habits){"select", select_rows, .keeps_rows = true, .staged = row_size(s->task->in)});
+}
+
+geometry extreme_geometry(const shape *s, const gpu_facts *facts)
+{
+    return streaming_geometry(s, facts, (habits){.name = "extreme", reduce_rows});
+}
+
+geometry reduce_by_key_geometry(const shape *s, const gpu_facts *facts)
+{
+    const size_t staged = row_size(s->task->in) + sizeof(uint16_t);
+    return streaming_geometry(s, facts,
+                              (habits){"reduce_by_key", reduce_by_key_rows, .keeps_rows = true, .staged = staged});
+}
+
+static tile_choice segmented_reduce_choice(size_t row, size_t n, const gpu_facts *facts)
+{
+    tile_choice choice = tuned_tile("segmented_reduce", segmented_reduce_rows, facts, row, n);
+    choice.threads = row >= BULKY_ROW ? BULKY_THREADS : choice.threads;
+    return choice;
+}
+
+geometry segmented_reduce_geometry(const shape *s, const gpu_facts *facts)
+{
+    const size_t row = row_size(s->task->in);
+    const tile_choice choice = segmented_reduce_choice(row, s->task->n, facts);
+    return (geometry){(int)choice.threads, 1, 1, row <= 8 ? (int)choice.blocks : 1, 1};
+}
+
+size_t segmented_reduce_capacity(const impel_row *in, size_t n, const gpu_facts *facts)
+{
+    const size_t row = row_size(in);
+    const tile_choice choice = segmented_reduce_choice(row, n, facts);
+    const size_t threads = (size_t)choice.threads;
+    const size_t room = SHARED_BYTES / (row + 1) - threads / (size_t)facts->warp;
+    const size_t items = smaller(smaller((size_t)choice.bytes / larger(row, 4), MOST_ITEMS), room / threads);
+    /* An odd number keeps the threads in different banks. */
+    return smaller(room, threads * (items ? (items - 1) | 1 : 1));
 }

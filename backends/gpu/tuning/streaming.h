@@ -10,5 +10,11 @@ geometry reduce_geometry(const shape *s, const gpu_facts *facts);
 geometry find_geometry(const shape *s, const gpu_facts *facts);
 geometry scan_geometry(const shape *s, const gpu_facts *facts);
 geometry select_geometry(const shape *s, const gpu_facts *facts);
+geometry extreme_geometry(const shape *s, const gpu_facts *facts);
+geometry reduce_by_key_geometry(const shape *s, const gpu_facts *facts);
+geometry segmented_reduce_geometry(const shape *s, const gpu_facts *facts);
+
+/* How many elements and ends of segments make one of its tiles. */
+size_t segmented_reduce_capacity(const impel_row *in, size_t n, const gpu_facts *facts);
 
 #endif

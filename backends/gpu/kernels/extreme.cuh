@@ -1,0 +1,68 @@
+// The first least element, the first greatest, or both. Head::words has the address for each of the SIDES.
+
+namespace impel_gpu {
+
+struct Extremes {
+    u64 at[SIDES];
+    Row best[SIDES];
+};
+
+IMPEL_DEVICE bool beats(const Args &a, int side, const Row &one, const Row &other)
+{
+    return side + FIRST_SIDE == 0 ? less(a, one, other) : less(a, other, one);
+}
+
+IMPEL_DEVICE Extremes combine(const Args &a, Extremes left, const Extremes &right)
+{
+    IMPEL_UNROLL
+    for (int side = 0; side < SIDES; side++) {
+        const bool wins = right.at[side] < left.at[side] ? !beats(a, side, left.best[side], right.best[side])
+                                                         : beats(a, side, right.best[side], left.best[side]);
+        left.at[side] = wins ? right.at[side] : left.at[side];
+        left.best[side] = pick(wins, right.best[side], left.best[side]);
+    }
+    return left;
+}
+
+template <bool FULL>
+IMPEL_DEVICE void fold_span(const Args &a, Full<FULL>, u64 first, int left, Total<Extremes> &total)
+{
+    Span span;
+    fetch_span<FULL>(a, first, left, span);
+    if (!FULL && offset_in_span(0) >= left)
+        return;
+    Extremes found = {};
+    int steps[SIDES] = {}; // from this thread's first element
+    IMPEL_UNROLL_ROUNDS
+    for (int r = 0; r < ROUNDS; r++) {
+        IMPEL_UNROLL
+        for (int k = 0; k < VECTOR; k++) {
+            if (!FULL && offset_in_span(r) + k >= left)
+                continue;
+            const Row row = input(a, first + offset_in_span(r) + k, span.cells[r][k]);
+            IMPEL_UNROLL
+            for (int side = 0; side < SIDES; side++) {
+                const bool wins = r + k == 0 || beats(a, side, row, found.best[side]);
+                steps[side] = wins ? r * WARP * VECTOR + k : steps[side];
+                found.best[side] = pick(wins, row, found.best[side]);
+            }
+        }
+    }
+    IMPEL_UNROLL
+    for (int side = 0; side < SIDES; side++)
+        found.at[side] = first + offset_in_span(0) + steps[side];
+    total.add(a, found);
+}
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(FoldStorage<Extremes>, shared);
+    Extremes result;
+    if (!fold_all(a, shared, result))
+        return;
+    IMPEL_UNROLL
+    for (int side = 0; side < SIDES; side++)
+        *(u64 *)a.head.words[side] = result.at[side];
+}
+
+} // namespace impel_gpu

@@ -1,0 +1,103 @@
+// A fold of the whole input in one launch. Each warp folds a contiguous share, and the block that finishes last folds
+// the blocks' results in their order. A kernel supplies fold_span and combine for its type T.
+
+namespace impel_gpu {
+
+template <class T>
+struct Total {
+    T value;
+    bool started;
+
+    IMPEL_DEVICE void add(const Args &a, const T &next)
+    {
+        value = started ? combine(a, value, next) : next;
+        started = true;
+    }
+};
+
+// Lane 0 gets the fold of the first `live` lanes.
+template <class T>
+IMPEL_DEVICE T fold_lanes(const Args &a, T value, int live)
+{
+    IMPEL_UNROLL
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const T later = shuffle(value, lane_index() + distance);
+        if (lane_index() + distance < live)
+            value = combine(a, value, later);
+    }
+    return value;
+}
+
+template <class T>
+struct FoldStorage {
+    Total<T> warps[WARPS];
+    bool last;
+};
+
+// Thread 0 gets the fold of the threads' totals. In each warp those that have started come first, as do such warps.
+template <class T>
+IMPEL_DEVICE T fold_block(const Args &a, FoldStorage<T> &shared, Total<T> total)
+{
+    for (int level = 0;; level++) {
+        total.value = fold_lanes(a, total.value, count_ones(ballot(total.started)));
+        if (level == 1)
+            return total.value;
+        if (lane_index() == 0)
+            shared.warps[warp_index()] = total;
+        block_barrier();
+        total = warp_index() == 0 && lane_index() < WARPS ? shared.warps[lane_index()] : Total<T>{};
+    }
+}
+
+template <bool VALUE>
+struct Full {
+};
+
+template <class T>
+IMPEL_DEVICE Total<T> fold_share(const Args &a)
+{
+    Total<T> total = {};
+    u64 first = (u64(block_index()) * WARPS + warp_index()) * a.head.limit * WARP_SPAN;
+    const u64 share_end = first + a.head.limit * WARP_SPAN;
+    const u64 end = share_end < a.head.n ? share_end : a.head.n;
+    for (; first + WARP_SPAN <= end; first += WARP_SPAN)
+        fold_span(a, Full<true>(), first, WARP_SPAN, total);
+    if (first < end)
+        fold_span(a, Full<false>(), first, int(end - first), total);
+    return total;
+}
+
+template <class T>
+IMPEL_DEVICE Total<T> collect_blocks(const Args &a)
+{
+    Total<T> total = {};
+    const unsigned each = (block_count() + THREADS - 1) / THREADS;
+    for (unsigned block = thread_index() * each; block < (thread_index() + 1) * each && block < block_count();
+         block++) {
+        Glimpse<T> partial;
+        for (partial.read(a, block, true); !partial.whole(a); partial.read(a, block, true))
+            spin_pause();
+        total.add(a, partial.run().value);
+    }
+    return total;
+}
+
+// True in the one thread of the grid that has the result.
+template <class T>
+IMPEL_DEVICE bool fold_all(const Args &a, FoldStorage<T> &shared, T &result)
+{
+    result = fold_block(a, shared, fold_share<T>(a));
+    if (block_count() > 1) {
+        if (thread_index() == 0) {
+            publish(a, block_index(), Run<T>{result, HAS_VALUE});
+            shared.last = draw_ticket(a, block_count()) == block_count() - 1;
+        }
+        block_barrier();
+        if (!shared.last)
+            return false;
+        result = fold_block(a, shared, collect_blocks<T>(a));
+    }
+    return thread_index() == 0;
+}
+
+} // namespace impel_gpu

@@ -1,0 +1,122 @@
+// A scan by key that keeps only the last result of each run. Each warp packs those in shared memory before the tile
+// looks back, since only its first one depends on earlier tiles. The next run's key is read again, from the cache.
+
+namespace impel_gpu {
+
+constexpr bool STAGED = ROUNDS * VECTOR > 1;
+
+// The runs that have ended, and the one that is open.
+struct Tally {
+    u64 ended;
+    Row open;
+};
+
+IMPEL_DEVICE Run<Tally> join(const Args &a, const Run<Tally> &left, const Run<Tally> &right)
+{
+    const Run<Row> open = join(a, Run<Row>{left.value.open, left.flags}, Run<Row>{right.value.open, right.flags});
+    return {{left.value.ended + right.value.ended, open.value}, open.flags};
+}
+
+struct RunStorage {
+    PrefixStorage<Tally> prefixes;
+    Row sums[STAGED ? TILE : 1];
+    u16 places[STAGED ? TILE : 1];
+};
+
+// Where a warp keeps its results. A thread with one item keeps that itself, however large it is.
+struct Results {
+    Row *sums;
+    u16 *places;
+    Row own;
+    int own_rank;
+
+    IMPEL_DEVICE void keep(int rank, int place, const Row &sum)
+    {
+        if (STAGED) {
+            sums[rank] = sum;
+            places[rank] = u16(place);
+        } else {
+            own = sum;
+            own_rank = rank;
+        }
+    }
+};
+
+template <bool FULL>
+IMPEL_DEVICE u32 real_ends(const Items &items, int round, int left)
+{
+    const int real = FULL ? VECTOR : left - offset_in_span(round);
+    const int width = round >= ROUNDS || real < 0 ? 0 : real < VECTOR ? real : VECTOR;
+    return width ? u32(items.ends >> round * VECTOR) & ((1U << width) - 1) : 0;
+}
+
+template <bool FULL>
+IMPEL_DEVICE Run<Tally> pack_span(const Args &a, u64 first, int left, Results &results)
+{
+    Items items;
+    read_items<FULL>(a, first, left, items);
+    const Run<Row> open = scan_span<FULL>(a, items);
+    // Several rounds share each scan, in the fields of a word.
+    constexpr int BITS = WARP * VECTOR < 256 ? 8 : 16, FIELDS = 32 / BITS;
+    int total = 0;
+    IMPEL_UNROLL_ROUNDS
+    for (int group = 0; group < ROUNDS; group += FIELDS) {
+        u32 counts = 0;
+        IMPEL_UNROLL
+        for (int field = 0; field < FIELDS; field++)
+            counts += u32(count_ones(real_ends<FULL>(items, group + field, left))) << BITS * field;
+        const u32 through = sum_through_lane(counts), all = shuffle(through, WARP - 1);
+        IMPEL_UNROLL
+        for (int field = 0; field < FIELDS; field++) {
+            const u32 ends = real_ends<FULL>(items, group + field, left);
+            int rank = total + int((through - counts) >> BITS * field & ((1U << BITS) - 1));
+            IMPEL_UNROLL
+            for (int k = 0; k < VECTOR; k++)
+                if (ends >> k & 1)
+                    results.keep(rank++, offset_in_span(group + field) + k, items.rows[group + field][k]);
+            total += int(all >> BITS * field & ((1U << BITS) - 1));
+        }
+    }
+    return {{u64(total), open.value}, open.flags};
+}
+
+IMPEL_DEVICE void put_key(const Args &a, u64 run, u64 i)
+{
+    if (run < a.head.limit && i < a.head.n)
+        second::put_one(a, run, key(a, i, fetch_one(a, i)));
+}
+
+IMPEL_DEVICE void put_run(const Args &a, const Run<Tally> &before, int rank, u64 last, Row sum)
+{
+    if (rank == 0 && before.flags & HAS_VALUE)
+        sum = combine(a, before.value.open, sum);
+    put_key(a, before.value.ended + rank + 1, last + 1);
+    put_one(a, before.value.ended + rank, sum);
+}
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(RunStorage, shared);
+    for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
+        const u64 tile = take_tile(a, shared.prefixes);
+        const u64 first = tile * TILE + warp_index() * WARP_SPAN;
+        const int left = elements_from(a, first), stage = STAGED ? warp_index() * WARP_SPAN : 0;
+        Results results = {shared.sums + stage, shared.places + stage, Row(), WARP_SPAN};
+        const Run<Tally> own = STAGED && left > WARP_SPAN ? pack_span<true>(a, first, left, results)
+                                                          : pack_span<false>(a, first, left, results);
+        const Run<Tally> before = prefix_of_warp(a, shared.prefixes, tile, own);
+        const int room = room_for(int(own.value.ended), before.value.ended, a.head.limit);
+        if (STAGED) {
+            for (int rank = lane_index(); rank < room; rank += WARP)
+                put_run(a, before, rank, first + results.places[rank], results.sums[rank]);
+        } else if (results.own_rank < room) {
+            put_run(a, before, results.own_rank, first + lane_index(), results.own);
+        }
+        if (tile == 0 && thread_index() == 0)
+            put_key(a, 0, 0);
+        if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1)
+            report_count(a, before.value.ended + own.value.ended);
+    }
+}
+
+} // namespace impel_gpu

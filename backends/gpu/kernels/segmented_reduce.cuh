@@ -1,0 +1,118 @@
+// Rows and the ends of segments, merged into one sequence, are cut into equal tiles of CAPACITY steps, so any mix of
+// segments keeps all blocks equally busy. A tile scans its elements in shared memory and reads off the segments' sums.
+// Head::words has the offsets and the number of segments.
+
+namespace impel_gpu {
+
+constexpr int ITEMS = (CAPACITY + THREADS - 1) / THREADS;
+
+struct Corner {
+    u64 segment, element; // the first of each that a tile has
+};
+
+struct SegmentStorage {
+    PrefixStorage<Row> prefixes;
+    Corner corners[2];
+    Row sums[CAPACITY];
+    bool ends[CAPACITY];
+};
+
+IMPEL_DEVICE u64 offset_of(const Args &a, u64 segment)
+{
+    return ((const u64 *)a.head.words[0])[segment];
+}
+
+// Where the sequence stands after that many steps. A whole warp searches, a lane for each probe.
+IMPEL_DEVICE Corner find_corner(const Args &a, u64 steps)
+{
+    const u64 segments = a.head.words[1], start = offset_of(a, 0);
+    u64 low = 0, high = steps < segments ? steps : segments;
+    while (low < high) {
+        const u64 stride = (high - low + WARP - 1) / WARP, probe = low + stride * lane_index();
+        const int ended = count_ones(ballot(probe < high && offset_of(a, probe + 1) - start + probe < steps));
+        if (low + stride * ended < high)
+            high = low + stride * ended;
+        low = ended ? low + stride * (ended - 1) + 1 : low;
+    }
+    if (low == segments)
+        return {segments, offset_of(a, segments)};
+    // A segment belongs to the tile that has its last element.
+    const u64 element = start + steps - low;
+    return {low + (offset_of(a, low) < element && offset_of(a, low + 1) == element), element};
+}
+
+IMPEL_DEVICE void load_tile(const Args &a, SegmentStorage &shared, Corner from, Corner to)
+{
+    const int count = int(to.element - from.element);
+    if (count > 0) {
+        IMPEL_UNROLL
+        for (int item = 0; item < ITEMS; item++) {
+            const int at = item * THREADS + thread_index();
+            // Loads that need no branch can all be in flight together.
+            const u64 i = from.element + (at < count ? at : count - 1);
+            const Row element = input(a, i, fetch_one(a, i));
+            if (at < CAPACITY) {
+                shared.sums[at] = element;
+                shared.ends[at] = false;
+            }
+        }
+    }
+    block_barrier();
+    for (u64 segment = from.segment + thread_index(); segment < to.segment; segment += THREADS)
+        if (offset_of(a, segment) < offset_of(a, segment + 1))
+            shared.ends[offset_of(a, segment + 1) - 1 - from.element] = true;
+    block_barrier();
+}
+
+// Leaves each segment's sum at its last element.
+IMPEL_DEVICE void fold_tile(const Args &a, SegmentStorage &shared, u64 tile, int count)
+{
+    Run<Row> own = {};
+    int first_end = -1;
+    IMPEL_UNROLL
+    for (int item = 0; item < ITEMS; item++) {
+        const int at = thread_index() * ITEMS + item;
+        if (at >= count)
+            continue;
+        own = join(a, own, Run<Row>{shared.sums[at], HAS_VALUE});
+        if (shared.ends[at]) {
+            shared.sums[at] = own.value;
+            first_end = own.flags & CUT ? first_end : at;
+            own.flags = CUT;
+        }
+    }
+    const Run<Row> through = scan_lanes<WARP>(a, own);
+    const Run<Row> earlier = shuffle(through, lane_index() - 1);
+    Run<Row> before = prefix_of_warp(a, shared.prefixes, tile, shuffle(through, WARP - 1));
+    if (lane_index() > 0)
+        before = join(a, before, earlier);
+    if (first_end >= 0 && before.flags & HAS_VALUE)
+        shared.sums[first_end] = combine(a, before.value, shared.sums[first_end]);
+    block_barrier();
+}
+
+IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
+{
+    IMPEL_BLOCK_SHARED(SegmentStorage, shared);
+    for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
+        const u64 tile = take_tile(a, shared.prefixes);
+        for (int side = warp_index(); side < 2; side += WARPS) {
+            const Corner corner = find_corner(a, (tile + side) * CAPACITY);
+            if (lane_index() == 0)
+                shared.corners[side] = corner;
+        }
+        block_barrier();
+        const Corner from = shared.corners[0], to = shared.corners[1];
+        load_tile(a, shared, from, to);
+        fold_tile(a, shared, tile, int(to.element - from.element));
+        for (u64 segment = from.segment + thread_index(); segment < to.segment; segment += THREADS) {
+            const u64 end = offset_of(a, segment + 1);
+            Row sum = initial(a);
+            if (offset_of(a, segment) < end)
+                sum = combine(a, sum, shared.sums[end - 1 - from.element]);
+            put_one(a, segment, sum);
+        }
+    }
+}
+
+} // namespace impel_gpu

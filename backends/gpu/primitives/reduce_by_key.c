@@ -1,0 +1,28 @@
+#include "../launch.h"
+#include "../primitives.h"
+#include "../texts.h"
+#include "../tuning/streaming.h"
+
+static const char reduce_by_key_text[] = {
+#include "backends/gpu/kernels/reduce_by_key.cuh.inc"
+};
+
+static const gpu_kernel kernel = {
+    .name = "reduce_by_key",
+    reduce_by_key_geometry,
+    {EXCHANGE_PART, LOOK_BACK_PART, SCAN_SPAN_PART, {"reduce_by_key.cuh", reduce_by_key_text}}};
+
+impel_status gpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *t)
+{
+    const gpu_task task = {&kernel,          t->n,
+                           .in = &t->in,     .keys = &t->keys,
+                           .op = &t->op,     .differs = t->differs,
+                           .out = &t->out,   .second = &t->keys_out,
+                           .count = t->count};
+    launch l;
+    const impel_status status = launch_prepare(&l, job, &task);
+    if (status)
+        return status;
+    l.head->limit = t->capacity;
+    return launch_run(&l, l.head->tiles, look_back_state(&l, row_size(&t->in) + 16)); /* with the count, and padding */
+}
