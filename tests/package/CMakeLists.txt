@@ -1,0 +1,14 @@
+# A user's project, for the README's program as app.c.
+cmake_minimum_required(VERSION 3.13)
+project(app C)
+
+find_package(impel 99 QUIET)
+if(impel_FOUND)
+  message(FATAL_ERROR "a request for a later version was served")
+endif()
+find_package(impel 0.1 REQUIRED)
+
+add_executable(app app.c)
+target_link_libraries(app impel::impel)
+add_executable(app_static app.c)
+target_link_libraries(app_static impel::static)

@@ -1,0 +1,11 @@
+/* What the manual's fragments may use without declaring it. */
+#include <impel/impel.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern impel_policy p;
+extern impel_range in, out, map, keys, values;
+extern size_t count, n;

@@ -1,0 +1,36 @@
+# Impel as its users get it: installed, profiled, and described by the manual.
+
+PACKAGE_TESTS := $(BUILD)/package
+# They run on the example backend; PLUGIN_SUITES=% runs them all.
+PLUGIN_SUITES ?= %/test_async %/test_errors %/test_scan %/test_sort
+NVTX_HEADER := $(wildcard $(CUDA_PATH)/include/nvtx3/nvToolsExt.h)
+
+.PHONY: test-package test-install test-nvtx test-docs test-abi record-abi
+test-package: test-install test-nvtx test-docs test-abi ## Run test-install, test-nvtx, test-docs and test-abi
+
+test-install: dist $(filter $(PLUGIN_SUITES),$(TEST_PROGRAMS)) $(LIBRARIES) ## Install from the archive and a clone, and build against that
+	tests/package/install.sh $(ARCHIVE) $(filter $(TEST_PROGRAMS),$^)
+
+test-nvtx: $(if $(NVTX_HEADER),$(PACKAGE_TESTS)/calls $(PACKAGE_TESTS)/nvtx_tool.so $(LIBRARIES)) ## Check what a profiler sees
+	$(if $(NVTX_HEADER),tests/package/nvtx.sh $(wordlist 1,2,$^),@echo "test-nvtx: skipped: its profiler needs CUDA's nvtx3 headers")
+
+test-docs: $(LIBRARIES) ## Compile the manual's C, run its programs and follow its links
+	CC="$(CC) $(SANITIZERS)" tests/package/docs.sh $(LIB)
+
+abi = tests/package/abi.sh $(1) $(CORE) impel/impel.h impel/backend.h
+
+test-abi: $(SHARED) ## Check that programs and modules built earlier would still work
+	$(call abi,check)
+
+record-abi: $(SHARED) ## Make the present binary interface the one that test-abi keeps
+	$(call abi,record)
+
+$(PACKAGE_TESTS)/calls: $(call objects,tests/package/calls.c) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $< $(USE_IMPEL)
+
+$(call objects,tests/package/nvtx_tool.c): OWN_FLAGS := -fPIC -isystem $(CUDA_PATH)/include
+
+$(PACKAGE_TESTS)/nvtx_tool.so: $(call objects,tests/package/nvtx_tool.c)
+	@mkdir -p $(@D)
+	$(LINK) -shared -o $@ $<
