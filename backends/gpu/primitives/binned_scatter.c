@@ -25,12 +25,28 @@ static const gpu_kernel draining_kernel = {
 enum { TARGET_WORD, STRIDE_WORD, FILLS_WORD, RECORDS_WORD, CAPACITY_WORD, SHIFT_WORD, AHEAD_WORD };
 enum { FILLS_BYTES = RADIX * sizeof(uint64_t) };
 
+static bool gathers(const impel_expr *e, bool *seen)
+{
+    if (seen[e->id])
+        return false;
+    seen[e->id] = true;
+    bool found = e->kind == IMPEL_EXPR_GATHER;
+    for (size_t k = 0; k < e->arg_count && !found; k++)
+        found = gathers(e->args[k], seen);
+    return found;
+}
+
 static bool suits(const impel_copy_task *t)
 {
+    if (t->out.count != 1 || t->in_place || t->n > UINT32_MAX)
+        return false;
     const impel_expr *target = t->out.store[0].target;
-    return t->out.count == 1 && !t->in_place && target->kind == IMPEL_EXPR_GATHER &&
-           target->args[0]->kind == IMPEL_EXPR_MEMORY && target->limit > 0 && target->limit <= UINT32_MAX &&
-           t->n <= UINT32_MAX && binning_pays(t->n, target->type.size, target->limit);
+    if (target->kind != IMPEL_EXPR_GATHER || target->args[0]->kind != IMPEL_EXPR_MEMORY || target->limit == 0 ||
+        target->limit > UINT32_MAX || !binning_pays(t->n, target->type.size, target->limit))
+        return false;
+    /* An input row does not say that a bad index went into it, and such an element must not be stored. */
+    bool seen[IMPEL_MAX_EXPRESSIONS] = {false};
+    return !gathers(target->args[1], seen) && !gathers(t->out.store[0].value, seen);
 }
 
 /* Lays out the bins in both heads. Without the scratch for them it returns NULL. */
@@ -64,7 +80,7 @@ static void *make_bins(launch *filing, launch *draining, const impel_expr *targe
 impel_status gpu_binned_scatter(impel_job *job, const impel_copy_task *t, bool *done)
 {
     *done = false;
-    if (!t->out.count || !suits(t))
+    if (!suits(t))
         return IMPEL_OK;
     const impel_expr *target = t->out.store[0].target;
     const impel_row in = {2, {target->args[1], t->out.store[0].value}};
