@@ -14,16 +14,9 @@ IMPEL_DEVICE bool has_digit()
 template <class T>
 IMPEL_DEVICE T sum_below_digit(T count, T (&sums)[RADIX_WARPS])
 {
-    T through = count;
-    if (has_digit()) {
-        IMPEL_UNROLL
-        for (int distance = 1; distance < WARP; distance *= 2) {
-            const T earlier = shuffle(through, lane_index() - distance);
-            through += lane_index() >= distance ? earlier : 0;
-        }
-        if (lane_index() == WARP - 1)
-            sums[warp_index()] = through;
-    }
+    T through = has_digit() ? sum_through_lane(count) : 0;
+    if (has_digit() && lane_index() == WARP - 1)
+        sums[warp_index()] = through;
     block_barrier();
     IMPEL_UNROLL
     for (int warp = 0; warp < RADIX_WARPS - 1; warp++)

@@ -64,11 +64,12 @@ IMPEL_DEVICE T shuffle(const T &mine, int lane)
 }
 
 // The sum over this lane and those before it.
-IMPEL_DEVICE u32 sum_through_lane(u32 mine)
+template <class T>
+IMPEL_DEVICE T sum_through_lane(T mine)
 {
     IMPEL_UNROLL
     for (int distance = 1; distance < WARP; distance *= 2) {
-        const u32 earlier = shuffle(mine, lane_index() - distance);
+        const T earlier = shuffle(mine, lane_index() - distance);
         mine += lane_index() >= distance ? earlier : 0;
     }
     return mine;
