@@ -3,6 +3,7 @@
 
 TEST_SOURCES := $(wildcard tests/test_*.c)
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
+TEST_CHECKS := $(call objects,$(wildcard tests/checks/*.c))
 TEST_PROGRAMS := $(TEST_SOURCES:tests/%.c=$(BUILD)/tests/%) $(BUILD)/tests/test_cplusplus
 CUDA_TEST_PROGRAMS := $(if $(NVCC),$(patsubst tests/cuda/%.cu,$(BUILD)/tests/cuda_%,$(wildcard tests/cuda/*.cu)))
 
@@ -12,13 +13,18 @@ CHECK_LIBS = $(shell pkg-config --libs check)
 # The tests' kernels stay out of the user's own cache.
 TEST_ENVIRONMENT = IMPEL_CACHE_DIR="$${IMPEL_CACHE_DIR:-$(abspath $(BUILD))/kernel-cache}"
 
-$(call objects,$(TEST_SOURCES)) $(TEST_SUPPORT): OWN_FLAGS = $(CHECK_CFLAGS) -ffp-contract=off
+$(call objects,$(TEST_SOURCES)) $(TEST_SUPPORT) $(TEST_CHECKS): OWN_FLAGS = $(CHECK_CFLAGS) -ffp-contract=off
 # It shows that Impel keeps a * b + c apart even where the program would fuse them.
 $(call objects,tests/test_language.c): OWN_FLAGS = $(CHECK_CFLAGS) -ffp-contract=fast
 
-$(BUILD)/tests/test_%: $(BUILD)/objects/tests/test_%.o $(TEST_SUPPORT) $(CORE)
+# An archive, so that a suite links only what it uses.
+$(BUILD)/objects/tests/checks.a: $(TEST_CHECKS)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/tests/test_%: $(BUILD)/objects/tests/test_%.o $(TEST_SUPPORT) $(BUILD)/objects/tests/checks.a $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $(filter %.o,$^) $(USE_IMPEL) $(CHECK_LIBS)
+	$(LINK) -o $@ $(filter %.o %.a,$^) $(USE_IMPEL) $(CHECK_LIBS)
 
 $(BUILD)/objects/tests/test_cplusplus.o: tests/test_cplusplus.cpp
 	@mkdir -p $(@D)

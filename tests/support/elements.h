@@ -4,22 +4,59 @@
 
 #include <impel/impel.h>
 
-/* Every numeric type, and then structs of 12, 384 and 1024 bytes. */
-enum { NUMBER_TYPES = 11, ELEMENT_TYPES = NUMBER_TYPES + 3 };
+enum {
+    /* Numbers, with built-in functions. */
+    BOOL,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+    /* Structs of so many bytes, with user functions. */
+    BYTES12,
+    BYTES384,
+    BYTES1024,
+    BYTES64,
+    /* A uint64_t with user functions, which compare only its high half. */
+    TAGGED,
+    /* Zips: (int16_t, float) and (double, int8_t) with built-ins, and the first with user comparisons. */
+    PAIR,
+    WIDE_PAIR,
+    USER_PAIR,
+    ALL_TYPES,
+    NUMBER_TYPES = BYTES12,
+    ELEMENT_TYPES = BYTES64 /* those that differ for an algorithm that only moves them */
+};
 
 typedef struct element {
     impel_type type;
-    void (*make)(void *x, uint64_t bits); /* floating values are small and whole, so that their sums are exact */
-    void (*set)(void *x, size_t number);  /* NULL for a struct */
+    void (*make)(void *x, uint64_t bits);     /* floating values are small and whole, so that their sums are exact */
+    void (*make_any)(void *x, uint64_t bits); /* any value, with many zeros, infinities and NaNs */
+    void (*tag)(void *x, size_t number);      /* tells equivalent elements apart where the type can; or NULL */
+    void (*set)(void *x, size_t number);      /* NULL for a struct */
+
+    /* The members, if the elements can be kept as columns. A zipped element always is, and is no struct to Impel. */
+    int columns;
+    impel_type column_types[3];
+    size_t offsets[3];
+    bool zipped;
 
     impel_fn changed; /* x -> x */
-    impel_fn change;  /* the same as an action */
+    impel_fn change;  /* the same as an action; not for a zip */
     impel_fn holds;   /* true for about half of the elements */
     impel_fn equal;
-    impel_fn op; /* a sum for numbers; for structs it does not commute */
+    impel_fn less;
+    impel_fn op; /* a sum for numbers and zips; otherwise it does not commute */
 
     void (*plain_change)(void *x);
     bool (*plain_holds)(const void *x);
+    bool (*plain_equal)(const void *a, const void *b);
+    bool (*plain_less)(const void *a, const void *b);
     void (*plain_op)(void *left, const void *right);
 } element;
 
@@ -28,9 +65,9 @@ element element_type(int which);
 /* `n` arbitrary elements in temporary host memory. */
 void *some_elements(const element *e, size_t n, uint64_t seed);
 
-static inline void *element_at(const element *e, void *elements, size_t i)
+static inline void *element_at(const element *e, const void *elements, size_t i)
 {
-    return (char *)elements + i * e->type.size;
+    return (void *)((uintptr_t)elements + i * e->type.size);
 }
 
 #endif

@@ -11,7 +11,7 @@
 
 static const char *current_test;
 static int current_case;
-static char description[128];
+static char description[256];
 
 void begin_case(const char *test, int which)
 {
@@ -67,8 +67,7 @@ void expect_status_at(const char *file, int line, impel_status actual, impel_sta
         expect_text_at(file, line, impel_last_error(), pattern);
 }
 
-/* A number's value, or a struct's first byte. */
-static long double number_at(impel_type type, const void *x)
+long double number_at(impel_type type, const void *x)
 {
 #define LOAD(kind, T) \
     case kind:        \

@@ -40,6 +40,9 @@ void expect_status_at(const char *file, int line, impel_status actual, impel_sta
     expect_elements_at(__FILE__, __LINE__, (r), (const T[]){__VA_ARGS__}, LENGTH(((const T[]){__VA_ARGS__})))
 void expect_elements_at(const char *file, int line, impel_range r, const void *expected, size_t n);
 
+/* A number's value, or a struct's first byte. */
+long double number_at(impel_type type, const void *x);
+
 /* Nothing has been written to a part of a blank buffer. */
 #define expect_blank(r) expect_blank_at(__FILE__, __LINE__, (r))
 void expect_blank_at(const char *file, int line, impel_range r);

@@ -37,6 +37,11 @@ bool on_gpu(void)
     return current_kind == ON_GPU;
 }
 
+bool on_emulator(void)
+{
+    return strncmp(current_backend, "emulated", strlen("emulated")) == 0;
+}
+
 int sample_period(void)
 {
     const char *sample = getenv("IMPEL_TEST_SAMPLE");

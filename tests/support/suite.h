@@ -51,12 +51,16 @@ void suite_run(const test_entry *entry, void (*body)(impel_policy p, int which),
 
 /* Tests that run once, with their buffers in vectors: on any backend, or on one kind. */
 #define TEST_ONCE(name) DEFINE_TEST(name, ON_CPU | ON_GPU, 1)
+#define TEST_CASES_ONCE(name, cases) DEFINE_TEST(name, ON_CPU | ON_GPU, cases)
 #define TEST_CPU(name) DEFINE_TEST(name, ON_CPU, 1)
 #define TEST_GPU(name) DEFINE_TEST(name, ON_GPU, 1)
 
 /* The backend under test, and whether it has memory of its own. */
 const char *backend_name(void);
 bool on_gpu(void);
+
+/* Whether it is the emulated GPU, which is too slow for long inputs. */
+bool on_emulator(void);
 
 /* IMPEL_TEST_SAMPLE, or 1. A test that only repeats itself takes steps of this size. */
 int sample_period(void);
