@@ -1,36 +1,72 @@
-/* The benchmark's parts: options, data, checks, timing and the report. */
+/* The benchmark's parts: the plan, data, checks, timing and the report. */
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
 #include "contestant.h"
-
-#include <impel/impel.h>
+#include "data.h"
 
 #include <stdio.h>
 
-enum { MAX_CONTESTANTS = 16, MAX_LIST = 32, MAX_LOG2 = 30, KEY_RUN = 37 };
+enum { MAX_FIELD = 12, MIN_LOG2 = 8, MAX_LOG2 = 30, MAX_TOP = 1024 };
 
-/* options.c */
+/* rows.c */
 
 typedef struct row {
     const char *name;
     task what;
-    bool user_function;
+    unsigned types;
+    source in, aux;
+    bool user_function; /* timed against the built-in, in place of peers */
 } row;
 
+/* Ends with a row that has no name. */
+extern const row rows[];
+
+const char *element_name(element type);
+impel_type element_type(element type);
+
+/* options.c */
+
+/* The cases are all combinations of these lists, which are separated by commas. */
+typedef struct selection {
+    const char *rows, *types, *sizes;
+    unsigned venues;
+    int milliseconds;
+    bool misaligned, scaling, compilation;
+} selection;
+
 typedef struct options {
-    const char *backend, *csv;
-    const row *rows[MAX_LIST];
-    element types[MAX_LIST];
-    int sizes[MAX_LIST]; /* log2 of the length */
-    int row_count, type_count, size_count;
-    int threads;    /* 0: all */
-    double seconds; /* of timed calls for each contestant and row */
+    const char *backend, *csv, *preset;
+    const char *first_call; /* the variant's name, when only each case's first call is timed */
+    selection chosen;
+    int threads, largest;
     bool peers;
 } options;
 
-/* Exits after --help or a mistake. */
+/* These exit after --help or a mistake. */
 options parse_options(int argc, char **argv);
+int parse_integer(const char *text, const char *option, int least, int most);
+_Noreturn void refuse(const char *complaint, const char *text);
+
+/* plan.c */
+
+/* One line of the report. */
+typedef struct bench_case {
+    const row *row;
+    element type;
+    int log2, threads;
+    double seconds; /* of timed calls for each contestant */
+    bool misaligned, scaling, peers;
+} bench_case;
+
+typedef struct plan {
+    bench_case *cases;
+    size_t count;
+    const char *compiled_rows; /* those whose first call is timed in new processes, or NULL */
+} plan;
+
+/* Exits after a mistake in the options. */
+plan make_plan(const options *o, unsigned venue);
 
 /* parallel.c */
 
@@ -39,71 +75,124 @@ enum { CHUNKS = 256 };
 /* The processors that this process may use. */
 int processor_count(void);
 
-/* Calls `body` on each of CHUNKS consecutive pieces of [0, n), on all processors. */
-void for_chunks(size_t n, void (*body)(void *context, int chunk, size_t begin, size_t end), void *context);
+/* Calls `body` on up to `count` threads, the caller's among them, and waits for all. */
+void on_threads(int count, void *(*body)(void *context), void *context);
+
+/* The sum of `body` over CHUNKS consecutive pieces of [0, n), on all processors. */
+uint64_t sum_chunks(size_t n, uint64_t (*body)(void *context, int chunk, size_t begin, size_t end), void *context);
+
+/* arrays.c: each works on the host's threads if `device` is NULL. */
+
+impel_status fill_array(const impel_policy *device, contents c, void *array, size_t n);
+impel_status copy_bytes(const impel_policy *device, const void *from, void *to, size_t size);
+impel_status spoil_bytes(const impel_policy *device, void *array, size_t size);
+impel_status digest_array(const impel_policy *device, output o, size_t n, uint64_t *digest);
 
 /* workload.c */
 
-/* The arrays for one type and length. */
-typedef struct workload {
-    impel_policy policy;
-    unsigned venue;
-    element type;
-    int log2;
-    size_t n;
-    impel_vector *in, *out, *keys, *map;
-    impel_vector *mirror; /* host memory through which a device's arrays are filled and read */
-    impel_vector *arena;  /* device memory for the counting allocator */
-} workload;
+/* Memory that only grows. */
+typedef struct buffer {
+    impel_vector *vector;
+    bool on_host;
+} buffer;
 
-const char *element_name(element type);
-impel_type element_type(element type);
+/* The arrays, which serve one case after another. */
+typedef struct workload {
+    impel_policy backend;
+    unsigned venue;
+    buffer in, aux, out, aux_out, arena;
+    /* Of the current case: */
+    impel_policy policy;
+    const impel_policy *device; /* NULL when the arrays are in host memory */
+    contents in_holds, aux_holds;
+    problem problem;
+} workload;
 
 /* Prints Impel's message and exits, unless `status` is IMPEL_OK. */
 void require(impel_status status);
 
-workload workload_new(impel_policy policy, unsigned venue, element type, int log2);
+impel_status reserve(const workload *w, buffer *b, size_t size, bool on_host);
+impel_status workload_load(workload *w, const bench_case *c);
+
+/* Gives a task that works in place its input again. */
+impel_status workload_restore(const workload *w);
 void workload_free(workload *w);
 
-/* The row's call, with the arrays that it needs filled. */
-problem workload_problem(workload *w, const row *r, int threads);
+/* expect.c */
 
-/* Overwrites the output, so that no contestant passes on another's result. */
-void workload_spoil(workload *w);
+typedef struct expectation {
+    size_t length;                 /* of the output */
+    uint64_t scalar;               /* a sum or an index */
+    uint64_t digest, other_digest; /* the second is of a partition's rest, or of a copy in place of staging */
+} expectation;
 
-/* The output, readable by the host. */
-const void *workload_output(workload *w);
+/* From plain loops over the data's definition. */
+expectation expect(const workload *w);
 
 /* check.c */
 
-bool is_correct(workload *w, const problem *p, const answer *a);
+/* Overwrites the outputs, so that no contestant passes on another's result. */
+void spoil(const workload *w, const expectation *e, answer *a);
+bool is_correct(const workload *w, const expectation *e, const answer *a);
+
+/* impel.c */
+
+/* The second ignores a problem's wish for a user function. */
+extern const contestant impel_contestant, built_in_contestant;
 
 /* scratch.c */
 
 /* The most bytes that Impel's call holds at once; SIZE_MAX if it fails. */
-size_t peak_scratch(workload *w, const problem *p);
+size_t peak_scratch(workload *w, const expectation *e);
 
 /* measure.c */
 
 typedef struct timing {
+    const contestant *who;
     double seconds; /* the median */
-    int samples;    /* 0: the contestant lacks the row, or failed */
-    bool failed;
+    int samples;
+    bool failed, left_out;
 } timing;
 
-/* Checks and times each contestant, of which Impel is the first, for about `seconds`. */
-void measure(workload *w, const problem *p, const contestant *const *field, int count, double seconds, timing *times);
+/* Impel comes first. */
+typedef struct outcome {
+    timing field[MAX_FIELD];
+    int count;
+    size_t scratch; /* SIZE_MAX: not known */
+} outcome;
+
+double now(void);
+
+/* Checks and times each contestant that is not left out, for about `seconds`. */
+void measure(const workload *w, const expectation *e, double seconds, outcome *o);
+void measure_first_call(const workload *w, const expectation *e, outcome *o);
+
+/* field.c */
+
+/* Who takes part in a case, with nothing timed. */
+outcome field_of(const bench_case *c, unsigned venue);
+
+/* Leaves out the peers that were far behind another on a problem `growth` times smaller, and would now take long. */
+void leave_out_hopeless(outcome *o, const outcome *trial, double growth);
+
+/* compilation.c */
+
+/* Compiles the plan's GPU kernels on all processors, by running each case once. */
+void compile_ahead(const plan *p, impel_policy backend, unsigned venue);
+
+/* Times first calls in two new processes, with an empty kernel cache and then with the first one's. */
+bool time_compilation(const options *o, const char *row_list);
 
 /* report.c */
 
 typedef struct report {
-    const contestant *field[MAX_CONTESTANTS];
-    int count, threads;
     impel_policy policy;
+    int threads;            /* 0 on a GPU */
+    const char *first_call; /* as in the options */
     FILE *csv;
 } report;
 
 void report_begin(const report *r);
-void report_row(const report *r, const workload *w, const row *which, const timing *times, size_t scratch);
+void report_case(const report *r, const bench_case *c, const outcome *o);
 
 #endif

@@ -5,9 +5,11 @@ BENCH_MARCH ?= $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-march=x86-64-
 BENCH_GPU_ARCH ?= sm_90
 
 BENCH := $(BUILD)/bench/bench
+QUICK_BENCH := $(BUILD)/bench/quick
 BENCH_OBJECTS := $(call objects,$(wildcard tests/bench/*.c))
 PEER_FOLDER := $(BUILD)/objects/tests/bench/peers
 PEER_FLAGS = -std=c++17 -O3 -DNDEBUG $(addprefix -I,$(BENCH_CCCL)) $(CPPFLAGS) -MMD -MP
+CUDA_PEERS := thrust_cuda thrust_cuda_sort cub_streaming cub_sort cub_grouping cuda_memcpy
 
 # Looking for peers takes a moment, which other targets are spared.
 ifneq ($(filter bench bench-build $(BENCH),$(MAKECMDGOALS)),)
@@ -17,34 +19,51 @@ peer_has = $(shell printf '\043if __has_include(<$(1)>)\nint main() {}\n\043endi
 PEER_THRUST := $(call peer_has,thrust/version.h)
 PEER_OPENMP := $(call peer_has,omp.h,-fopenmp)
 PEER_TBB := $(call peer_has,tbb/global_control.h,-ltbb)
-BENCH_PEERS ?= $(if $(PEER_OPENMP),memcpy) $(if $(PEER_TBB),parallel_stl) $(if $(NVCC),thrust_cuda cub) \
-    $(if $(PEER_THRUST),thrust_serial $(if $(PEER_OPENMP),thrust_openmp) $(if $(PEER_TBB),thrust_tbb))
+PEER_HIGHWAY := $(call peer_has,hwy/contrib/sort/vqsort.h,-fopenmp -lhwy_contrib -lhwy)
+BENCH_PEERS ?= $(if $(PEER_OPENMP),openmp_loop) \
+    $(if $(PEER_THRUST),$(if $(PEER_OPENMP),thrust_openmp) $(if $(PEER_TBB),thrust_tbb)) $(if $(PEER_TBB),parallel_stl) \
+    $(if $(PEER_THRUST),thrust_serial) $(if $(PEER_HIGHWAY),vqsort) loop $(if $(NVCC),$(CUDA_PEERS))
 endif
 
-PEER_LIBRARIES = $(if $(filter memcpy thrust_openmp,$(BENCH_PEERS)),-fopenmp) \
-    $(if $(filter parallel_stl thrust_tbb,$(BENCH_PEERS)),-ltbb) \
-    $(if $(filter thrust_cuda cub,$(BENCH_PEERS)),-L$(CUDA_PATH)/lib64 -lcudart_static -ldl -lrt)
+OPENMP_PEERS := openmp_loop thrust_openmp vqsort
+PEER_LIBRARIES = $(if $(filter $(OPENMP_PEERS),$(BENCH_PEERS)),-fopenmp) \
+    $(if $(filter parallel_stl thrust_tbb,$(BENCH_PEERS)),-ltbb) $(if $(filter vqsort,$(BENCH_PEERS)),-lhwy_contrib -lhwy) \
+    $(if $(filter $(CUDA_PEERS),$(BENCH_PEERS)),-L$(CUDA_PATH)/lib64 -lcudart_static -ldl -lrt)
 
-.PHONY: bench bench-build
+.PHONY: bench bench-build test-bench bench-report
 bench: bench-build ## Time Impel beside the installed peers; BENCH_ARGS=--help lists the options
 	$(BENCH) $(BENCH_ARGS)
 
 bench-build: $(BENCH) $(LIBRARIES) ## Build the benchmark without running it
 
-# Impel's side, impel.c, gets no flags beyond a program's. These two only fill and check.
-$(call objects,tests/bench/check.c tests/bench/workload.c): OWN_FLAGS := -O3
+test-bench: $(QUICK_BENCH) $(LIBRARIES) ## Run every row of the benchmark at a tiny size, without the slow peers
+	tests/bench/test.sh $(QUICK_BENCH) $(patsubst $(LIB)/libimpel_%.so,%,$(filter %_serial.so %_openmp.so,$(MODULES)))
+
+bench-report: ## Redraw the chart and the tables of docs/performance.md from docs/performance.csv
+	python3 tests/bench/report docs/performance.csv --chart docs/performance.svg --page docs/performance.md
+
+# Impel's side, impel.c, gets no flags beyond a program's. These only fill and check.
+$(call objects,tests/bench/expect.c tests/bench/arrays.c): OWN_FLAGS := -O3
+
+# The parallel STL vectorises through OpenMP's simd directives.
+$(patsubst %,$(PEER_FOLDER)/%.o,$(OPENMP_PEERS) parallel_stl): OWN_FLAGS := -fopenmp
 
 $(PEER_FOLDER)/%.o: tests/bench/peers/%.cpp
 	@mkdir -p $(@D)
-	$(CXX) $(PEER_FLAGS) $(BENCH_MARCH) -Wall -Wextra -Wno-deprecated-declarations $(if $(PEER_OPENMP),-fopenmp) \
+	$(CXX) $(PEER_FLAGS) $(BENCH_MARCH) -Wall -Wextra -Wno-deprecated-declarations $(OWN_FLAGS) \
 	    -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP -c $< -o $@
 
 $(PEER_FOLDER)/%.o: tests/bench/peers/%.cu
 	@mkdir -p $(@D)
 	$(NVCC) $(PEER_FLAGS) -arch=$(BENCH_GPU_ARCH) -c $< -o $@
 
-# It also looks for libraries beside itself, so that libtbb can travel with it to another machine.
+LINK_BENCH = $(CXX) $(SANITIZERS) $(LDFLAGS) -pthread -o $@ $(filter %.o,$^) $(USE_IMPEL)
+
+# It also looks for libraries beside itself, so that the peers' can travel with it to another machine.
 $(BENCH): $(BENCH_OBJECTS) $(BENCH_PEERS:%=$(PEER_FOLDER)/%.o) $(CORE)
 	@mkdir -p $(@D)
-	$(if $(strip $(BENCH_PEERS)),$(CXX) $(SANITIZERS) $(LDFLAGS) -pthread,$(LINK)) -o $@ $(filter %.o,$^) $(USE_IMPEL) \
-	    -Wl,-rpath,'$$ORIGIN' $(PEER_LIBRARIES)
+	$(LINK_BENCH) -Wl,-rpath,'$$ORIGIN' $(PEER_LIBRARIES)
+
+$(QUICK_BENCH): $(BENCH_OBJECTS) $(PEER_FOLDER)/loop.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK_BENCH)

@@ -1,91 +1,63 @@
-/* Compares a contestant's whole result with plain loops over the data's definition. */
-#include "data.h"
+/* Compares a contestant's whole result with the expectation. */
+#include "bench.h"
 
-#include <stdatomic.h>
+#include <string.h>
 
-typedef struct check {
-    const workload *w;
-    task what;
-    const void *out;
-    uint64_t before[CHUNKS + 1]; /* the sum, or for copy_if the count, of all earlier chunks */
-    atomic_bool wrong;
-} check;
+#define SUMMING_TASKS (TASK(REDUCE) | TASK(CHAIN))
+#define INDEXING_TASKS \
+    (TASK(MIN_ELEMENT) | TASK(FIND) | TASK(REDUCE_BY_KEY) | TASK(COPY_IF) | TASK(PARTITION) | TASK(UNIQUE) | SET_TASKS)
+#define ASCENDING_TASKS \
+    (TASK(MERGE) | SET_TASKS | TASK(SORT) | TASK(SORT_BY_KEY) | TASK(STABLE_SORT) | TASK(SEGMENTED_SORT))
 
-static void total_chunk(void *context, int chunk, size_t begin, size_t end)
+void spoil(const workload *w, const expectation *e, answer *a)
 {
-    check *c = context;
-    const element type = c->w->type;
-    uint64_t total = 0;
-    for (size_t i = begin; i < end; i++) {
-        const uint64_t value = value_at(type, c->w->n, i);
-        total += c->what == TASK_COPY_IF ? below_pivot(type, value) : value;
-    }
-    c->before[chunk + 1] = total;
+    const problem *p = &w->problem;
+    *a = (answer){.index = SIZE_MAX};
+    memset(&a->sum, 0xA5, sizeof a->sum);
+    const size_t length = p->what == TASK_PARTITION ? p->n : e->length;
+    if (p->what < TASK_SORT)
+        require(spoil_bytes(w->device, p->out, length * (size_t)w->in_holds.bytes));
+    if (BIT(p->what) & (TASK(REDUCE_BY_KEY) | TASK(HISTOGRAM) | TASK(PARTITION)))
+        require(spoil_bytes(w->device, p->aux_out, length * sizeof *p->aux_out));
 }
 
-static void compare_chunk(void *context, int chunk, size_t begin, size_t end)
+static bool has_digest(const workload *w, output o, size_t n, uint64_t expected)
 {
-    check *c = context;
-    const element type = c->w->type;
-    const size_t n = c->w->n;
-    const void *out = c->out;
-    uint64_t carry = c->before[chunk];
-    bool right = true;
-    switch (c->what) {
-    case TASK_COPY:
-        for (size_t i = begin; i < end; i++)
-            right &= holds(type, out, i, value_at(type, n, i));
-        break;
-    case TASK_TRANSFORM:
-        for (size_t i = begin; i < end; i++)
-            right &= holds(type, out, i, -value_at(type, n, i));
-        break;
-    case TASK_SCAN:
-        for (size_t i = begin; i < end; i++)
-            right &= holds(type, out, i, carry += value_at(type, n, i));
-        break;
-    case TASK_SCAN_BY_KEY:
-        for (size_t i = begin - begin % KEY_RUN; i < end; i++) {
-            carry = (i % KEY_RUN ? carry : 0) + value_at(type, n, i);
-            right &= holds(type, out, i, carry);
-        }
-        break;
-    case TASK_SCATTER:
-        for (size_t i = begin; i < end; i++)
-            right &= holds(type, out, i, value_at(type, n, permute(i, c->w->log2, true)));
-        break;
-    case TASK_COPY_IF:
-        /* Without a branch on random data; `carry` never passes i. */
-        for (size_t i = begin; i < end; i++) {
-            const uint64_t value = value_at(type, n, i);
-            const bool kept = below_pivot(type, value);
-            right &= holds(type, out, carry, value) >= kept;
-            carry += kept;
-        }
-        break;
-    case TASK_REDUCE:
-    case TASK_FIND:
-        break;
-    }
-    if (!right)
-        c->wrong = true;
+    uint64_t digest = 0;
+    if (n)
+        require(digest_array(w->device, o, n, &digest));
+    return digest == expected;
 }
 
-bool is_correct(workload *w, const problem *p, const answer *a)
+static output main_output(const workload *w)
 {
-    if (p->what == TASK_FIND)
-        return a->index == w->n / 2;
-    check c = {.w = w, .what = p->what};
-    if (p->what == TASK_REDUCE || p->what == TASK_SCAN || p->what == TASK_COPY_IF) {
-        for_chunks(w->n, total_chunk, &c);
-        for (int chunk = 0; chunk < CHUNKS; chunk++)
-            c.before[chunk + 1] += c.before[chunk];
-    }
-    if (p->what == TASK_REDUCE)
-        return holds(w->type, &a->sum, 0, c.before[CHUNKS]);
-    if (p->what == TASK_COPY_IF && a->index != c.before[CHUNKS])
+    const problem *p = &w->problem;
+    if (p->what == TASK_HISTOGRAM)
+        return (output){.holds = w->aux_holds, .array = p->aux_out};
+    output o = {.holds = w->in_holds, .nth = p->m, .array = p->out};
+    o.rule = BIT(p->what) & ASCENDING_TASKS ? ORDER_ASCENDING
+             : p->what == TASK_NTH_ELEMENT  ? ORDER_AROUND
+             : p->what == TASK_PARTITION    ? ORDER_ANY
+                                            : ORDER_FIXED;
+    if (p->what == TASK_SEGMENTED_SORT)
+        o.offsets = w->aux_holds;
+    if (p->what == TASK_REDUCE_BY_KEY || p->what == TASK_SORT_BY_KEY)
+        o.beside = p->aux_out;
+    return o;
+}
+
+bool is_correct(const workload *w, const expectation *e, const answer *a)
+{
+    const problem *p = &w->problem;
+    if (BIT(p->what) & SUMMING_TASKS)
+        return load(w->in_holds, &a->sum, 0) == e->scalar;
+    if (BIT(p->what) & INDEXING_TASKS && a->index != e->scalar)
         return false;
-    c.out = workload_output(w);
-    for_chunks(w->n, compare_chunk, &c);
-    return !c.wrong;
+    output o = main_output(w);
+    if (!has_digest(w, o, e->length, a->only_copied ? e->other_digest : e->digest))
+        return false;
+    if (p->what != TASK_PARTITION)
+        return true;
+    o.array = a->rest_in_out ? (const uint32_t *)p->out + e->length : p->aux_out;
+    return has_digest(w, o, p->n - e->length, e->other_digest);
 }

@@ -1,82 +1,263 @@
-/* The benchmark's data as functions of the index, so that filling and checking are parallel and keep no copy.
+/* The benchmark's data as functions of the index, and the digest by which a result is checked. Both run in parallel, on
+ * the host or on a device, and keep no copy.
  *
- * Values are integers modulo 2^64. Floating elements are small odd numbers of either sign, whose sums are exact in any
- * order, so every check is for equality. */
+ * Every element stands for an integer modulo 2^64. Floating elements that are added are small odd numbers of either
+ * sign, whose sums are exact in any order, so every check is for equality. */
 #ifndef BENCH_DATA_H
 #define BENCH_DATA_H
 
-#include "bench.h"
+#include <impel/impel.h>
 
-/* SplitMix64. */
-static inline uint64_t hash(uint64_t x)
-{
-    x = (x + 1) * 0x9e3779b97f4a7c15;
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-    return x ^ (x >> 31);
-}
+// clang-format off
+IMPEL_SHARED(
+    enum { KEY_RUN = 37, SHORT_SEGMENT_BITS = 5, ZONE_BITS = 3, SAMPLE_BITS = 24 };
 
-static inline bool is_floating(element type)
-{
-    return type == ELEMENT_f32 || type == ELEMENT_f64;
-}
+    typedef enum source {
+        SOURCE_NONE,
+        SOURCE_TERMS,      /* random, fit for adding; the largest value is in the middle alone */
+        SOURCE_RANDOM,     /* random, with every bit in use */
+        SOURCE_ASCENDING,
+        SOURCE_DESCENDING,
+        SOURCE_FEW,        /* 16 distinct values */
+        SOURCE_EQUAL,
+        SOURCE_SAMPLES,    /* random within a histogram's span */
+        SOURCE_RUNS,       /* KEY_RUN times each of 0, 1, ... */
+        SOURCE_PERMUTATION,
+        SOURCE_INDICES,
+        SOURCE_OPERANDS,   /* random below 2n */
+        SOURCE_SET,        /* a random half of the numbers below 2n, ascending */
+        SOURCE_TWO_SETS,   /* two random halves of the numbers below n, one after the other */
+        SOURCE_SHORT,      /* the offsets of segments of 32 elements on average */
+        SOURCE_UNEVEN      /* the offsets of segments in eight equal zones, whose mean lengths grow from 4 to n / 16 */
+    } source;
 
-/* The largest value, which only the middle element has. */
-static inline uint64_t needle_of(element type)
-{
-    return is_floating(type) ? 17 : type == ELEMENT_u8 ? UINT8_MAX : type == ELEMENT_u32 ? UINT32_MAX : UINT64_MAX;
-}
+    /* What an array holds in a problem of n = 2^log2 elements. An element of 16 bytes is a record. */
+    typedef struct contents {
+        source from;
+        int log2, bytes;
+        bool floating;
+    } contents;
 
-/* Half of the values are less. */
-static inline uint64_t pivot_of(element type)
-{
-    return is_floating(type) ? 0 : needle_of(type) / 2 + 1;
-}
-
-static inline bool below_pivot(element type, uint64_t value)
-{
-    return is_floating(type) ? (int64_t)value < 0 : value < pivot_of(type);
-}
-
-static inline uint64_t value_at(element type, size_t n, size_t i)
-{
-    const uint64_t needle = needle_of(type);
-    if (i == n / 2)
-        return needle;
-    if (is_floating(type))
-        return (hash(i) & 15) * 2 - 15;
-    const uint64_t value = hash(i) & needle;
-    return value - (value == needle);
-}
-
-/* A random permutation of [0, 2^bits), or its inverse: a Feistel network, whose rounds each undo themselves. */
-static inline size_t permute(size_t i, int bits, bool inverse)
-{
-    const uint64_t low = (UINT64_C(1) << bits / 2) - 1, high = ((UINT64_C(1) << bits) - 1) ^ low;
-    for (uint64_t step = 0; step < 4; step++) {
-        const uint64_t round = inverse ? 3 - step : step, changed = round & 1 ? low : high;
-        i ^= hash((i & ~changed) | (round + 1) << 32) & changed;
+    /* SplitMix64. */
+    static inline uint64_t hash(uint64_t x)
+    {
+        x = (x + 1) * 0x9e3779b97f4a7c15;
+        x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+        x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+        return x ^ (x >> 31);
     }
-    return i;
-}
 
-static inline void store(element type, void *array, size_t i, uint64_t value)
-{
-#define STORE(name, T)          \
-    if (type == ELEMENT_##name) \
-        ((T *)array)[i] = (T)(int64_t)value;
-    ELEMENTS(STORE)
-#undef STORE
-}
+    static inline uint64_t low_bits(int count)
+    {
+        return count < 64 ? ((uint64_t)1 << count) - 1 : ~(uint64_t)0;
+    }
 
-static inline bool holds(element type, const void *array, size_t i, uint64_t value)
-{
-#define HOLDS(name, T)          \
-    if (type == ELEMENT_##name) \
-        return ((const T *)array)[i] == (T)(int64_t)value;
-    ELEMENTS(HOLDS)
-#undef HOLDS
-    return false;
-}
+    static inline int value_bits(contents c)
+    {
+        return c.floating ? (c.bytes == 4 ? 24 : 53) : c.bytes < 8 ? 8 * c.bytes : 64;
+    }
+
+    /* What is left of a sum or a negation in the element's type. */
+    static inline uint64_t wrap(contents c, uint64_t value)
+    {
+        return c.floating ? value : value & low_bits(value_bits(c));
+    }
+
+    static inline bool precedes(contents c, uint64_t a, uint64_t b)
+    {
+        return c.floating ? (int64_t)a < (int64_t)b : a < b;
+    }
+
+    static inline uint64_t needle_of(contents c)
+    {
+        return c.floating ? 17 : low_bits(value_bits(c));
+    }
+
+    /* Half of the terms are less. */
+    static inline uint64_t pivot_of(contents c)
+    {
+        return c.floating ? 0 : needle_of(c) / 2 + 1;
+    }
+
+    static inline uint64_t term_at(contents c, uint64_t i)
+    {
+        const uint64_t needle = needle_of(c);
+        if (i == (uint64_t)1 << (c.log2 - 1))
+            return needle;
+        if (c.floating)
+            return (hash(i) & 15) * 2 - 15;
+        const uint64_t value = hash(i) & needle;
+        return value - (value == needle);
+    }
+
+    /* The key that lies fraction / 2^64 of the way through the type's keys. */
+    static inline uint64_t key_from(contents c, uint64_t fraction)
+    {
+        const int bits = value_bits(c);
+        return (fraction >> (64 - bits)) - (c.floating ? (uint64_t)1 << (bits - 1) : 0);
+    }
+
+    /* A random permutation of [0, 2^bits): a Feistel network. */
+    static inline uint64_t permute(uint64_t i, int bits)
+    {
+        const uint64_t low = low_bits(bits / 2), high = low_bits(bits) ^ low;
+        for (uint64_t step = 0; step < 4; step++) {
+            const uint64_t changed = step & 1 ? low : high;
+            i ^= hash((i & ~changed) | (step + 1) << 32) & changed;
+        }
+        return i;
+    }
+
+    /* Which 16 of the 32 numbers from 32 * cell belong to set 0 or 1. */
+    static inline uint32_t members(uint64_t set, uint64_t cell)
+    {
+        const uint32_t half = (uint32_t)hash(2 * cell + set) & 0xffff;
+        return half | ~half << 16;
+    }
+
+    static inline uint64_t member_at(uint64_t set, uint64_t i)
+    {
+        uint32_t left = members(set, i / 16);
+        for (uint64_t k = 0; k < i % 16; k++)
+            left &= left - 1;
+        return i / 16 * 32 + (uint64_t)__builtin_ctz(left);
+    }
+
+    /* A zone is cut into equal cells, and one segment starts at a random place in each. */
+    static inline int cell_bits(contents offsets, uint64_t zone)
+    {
+        return offsets.from == SOURCE_SHORT ? SHORT_SEGMENT_BITS : 2 + (int)zone * (offsets.log2 - 6) / 7;
+    }
+
+    static inline uint64_t start_within(uint64_t cell, int bits)
+    {
+        return cell ? cell + (hash(~cell) & low_bits(bits)) : 0;
+    }
+
+    /* Where segment s starts; n for those past the last. */
+    static inline uint64_t offset_at(contents offsets, uint64_t s)
+    {
+        const int zone_bits = offsets.log2 - ZONE_BITS;
+        for (uint64_t zone = 0; zone < 1 << ZONE_BITS; zone++) {
+            const int bits = cell_bits(offsets, zone);
+            const uint64_t cells = (uint64_t)1 << (zone_bits - bits);
+            if (s < cells)
+                return start_within((zone << zone_bits) + (s << bits), bits);
+            s -= cells;
+        }
+        return (uint64_t)1 << offsets.log2;
+    }
+
+    /* Where the segment that holds element i starts. */
+    static inline uint64_t segment_start(contents offsets, uint64_t i)
+    {
+        for (uint64_t at = i;; at--) {
+            const int bits = cell_bits(offsets, at >> (offsets.log2 - ZONE_BITS));
+            at &= ~low_bits(bits);
+            const uint64_t start = start_within(at, bits);
+            if (start <= i)
+                return start;
+        }
+    }
+
+    static inline uint64_t value_at(contents c, uint64_t i)
+    {
+        const uint64_t last = low_bits(c.log2);
+        switch (c.from) {
+        case SOURCE_TERMS: return term_at(c, i);
+        case SOURCE_RANDOM: return key_from(c, hash(i));
+        case SOURCE_ASCENDING: return key_from(c, i << (64 - c.log2) | hash(i) >> c.log2);
+        case SOURCE_DESCENDING: return key_from(c, (last - i) << (64 - c.log2) | hash(i) >> c.log2);
+        case SOURCE_FEW: return key_from(c, hash(hash(i) & 15));
+        case SOURCE_EQUAL: return key_from(c, hash(0));
+        case SOURCE_SAMPLES: return wrap(c, hash(i) & low_bits(SAMPLE_BITS));
+        case SOURCE_RUNS: return i / KEY_RUN;
+        case SOURCE_PERMUTATION: return permute(i, c.log2);
+        case SOURCE_OPERANDS: return hash(~i) & low_bits(c.log2 + 1);
+        case SOURCE_SET: return member_at(0, i);
+        case SOURCE_TWO_SETS: return member_at(i >> (c.log2 - 1), i & last / 2);
+        case SOURCE_SHORT:
+        case SOURCE_UNEVEN: return offset_at(c, i);
+        default: return i;
+        }
+    }
+
+    /* A record's payload is a multiple of its key, which sums and negations keep true. */
+    static inline uint64_t payload_of(uint64_t key)
+    {
+        return key * 0x2545f4914f6cdd1d;
+    }
+
+    static inline void store(contents c, void *array, uint64_t i, uint64_t value)
+    {
+        if (c.floating && c.bytes == 4)
+            ((float *)array)[i] = (float)(int64_t)value;
+        else if (c.floating)
+            ((double *)array)[i] = (double)(int64_t)value;
+        else if (c.bytes == 1)
+            ((uint8_t *)array)[i] = (uint8_t)value;
+        else if (c.bytes == 4)
+            ((uint32_t *)array)[i] = (uint32_t)value;
+        else if (c.bytes == 8)
+            ((uint64_t *)array)[i] = value;
+        else {
+            ((uint64_t *)array)[2 * i] = value;
+            ((uint64_t *)array)[2 * i + 1] = payload_of(value);
+        }
+    }
+
+    /* An element that `store` cannot have written gives a value that no check expects. */
+    static inline uint64_t load(contents c, const void *array, uint64_t i)
+    {
+        if (c.floating) {
+            const double x = c.bytes == 4 ? ((const float *)array)[i] : ((const double *)array)[i];
+            return x > -1e18 && x < 1e18 && (double)(int64_t)x == x ? (uint64_t)(int64_t)x : hash(i);
+        }
+        if (c.bytes < 8)
+            return c.bytes == 1 ? ((const uint8_t *)array)[i] : ((const uint32_t *)array)[i];
+        if (c.bytes == 8)
+            return ((const uint64_t *)array)[i];
+        const uint64_t key = ((const uint64_t *)array)[2 * i];
+        return ((const uint64_t *)array)[2 * i + 1] == payload_of(key) ? key : hash(key);
+    }
+
+    /* A digest is the sum of these over an output. The label says where the value must be. */
+    static inline uint64_t mark(uint64_t label, uint64_t value)
+    {
+        return hash(value + label * 0xd1342543de82ef95);
+    }
+
+    typedef enum order {
+        ORDER_FIXED,     /* the label is the position */
+        ORDER_ANY,
+        ORDER_ASCENDING, /* within each segment, whose start is the label */
+        ORDER_AROUND     /* none greater before `nth`, none less after it */
+    } order;
+
+    typedef struct output {
+        contents holds, offsets; /* the second is from SOURCE_NONE for a single segment */
+        order rule;
+        uint64_t nth;
+        const void *array;
+        const uint32_t *beside; /* what must stay with each element, or null */
+    } output;
+
+    /* Element i's share of the digest. One that is out of order adds 1 more. */
+    static inline uint64_t digest_at(output o, uint64_t i)
+    {
+        const uint64_t value = load(o.holds, o.array, i);
+        uint64_t label = o.rule == ORDER_FIXED ? i : 0;
+        bool misplaced = false;
+        if (o.rule == ORDER_ASCENDING) {
+            label = o.offsets.from == SOURCE_NONE ? 0 : segment_start(o.offsets, i);
+            misplaced = i > label && precedes(o.holds, value, load(o.holds, o.array, i - 1));
+        } else if (o.rule == ORDER_AROUND) {
+            const uint64_t pivot = load(o.holds, o.array, o.nth);
+            misplaced = precedes(o.holds, i < o.nth ? pivot : value, i < o.nth ? value : pivot);
+        }
+        return mark(o.beside ? mark(label, o.beside[i]) : label, value) + misplaced;
+    }
+);
+// clang-format on
 
 #endif

@@ -2,7 +2,11 @@
 #include "bench.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* On a CPU, the peers of a long case are first tried at this length, since the slowest would take minutes. */
+enum { TRIAL_LOG2 = 20, LONGEST_UNTRIED = 22 };
 
 static unsigned venue_of(impel_policy policy)
 {
@@ -13,65 +17,94 @@ static unsigned venue_of(impel_policy policy)
                                      : VENUE_OTHER;
 }
 
-static void enter_peers(report *r, unsigned venue)
+static bool is_trial_of(const bench_case *trial, const bench_case *c)
 {
-    const contestant *const peers[] = {&thrust_serial_peer, &thrust_openmp_peer, &thrust_tbb_peer, &parallel_stl_peer,
-                                       &memcpy_peer,        &thrust_cuda_peer,   &cub_peer,        &cuda_memcpy_peer};
-    for (size_t i = 0; i < sizeof peers / sizeof *peers; i++)
-        if (peers[i] && peers[i]->venues & venue)
-            r->field[r->count++] = peers[i];
+    return trial->row == c->row && trial->type == c->type && trial->peers == c->peers && trial->log2 >= TRIAL_LOG2 &&
+           trial->log2 <= LONGEST_UNTRIED;
 }
 
-static bool run_rows(const options *o, const report *r, workload *w)
+static outcome run_trial(workload *w, bench_case *trial)
 {
-    bool good = true;
-    for (int i = 0; i < o->row_count; i++) {
-        const problem p = workload_problem(w, o->rows[i], r->threads);
-        timing times[MAX_CONTESTANTS];
-        measure(w, &p, r->field, r->count, o->seconds, times);
-        const size_t scratch = times[0].failed ? SIZE_MAX : peak_scratch(w, &p);
-        report_row(r, w, o->rows[i], times, scratch);
-        good &= scratch != SIZE_MAX;
-        for (int k = 0; k < r->count; k++)
-            good &= !times[k].failed;
+    trial->log2 = TRIAL_LOG2;
+    require(workload_load(w, trial));
+    outcome o = field_of(trial, w->venue);
+    const expectation e = expect(w);
+    measure(w, &e, 0, &o);
+    return o;
+}
+
+/* The case before may serve as the trial. */
+static outcome choose_field(workload *w, const bench_case *c, const bench_case *before, const outcome *its_outcome)
+{
+    outcome o = field_of(c, w->venue);
+    if (w->venue & VENUE_CPU && c->log2 > LONGEST_UNTRIED && o.count > 2) {
+        const bool tried = before && is_trial_of(before, c);
+        bench_case trial = tried ? *before : *c;
+        const outcome result = tried ? *its_outcome : run_trial(w, &trial);
+        leave_out_hopeless(&o, &result, 1 << (c->log2 - trial.log2));
     }
+    return o;
+}
+
+static bool run_case(workload *w, const bench_case *c, bool first_call, outcome *o)
+{
+    require(workload_load(w, c));
+    const expectation e = expect(w);
+    if (first_call)
+        measure_first_call(w, &e, o);
+    else
+        measure(w, &e, c->seconds, o);
+    if (!first_call && !c->scaling && !o->field[0].failed) {
+        o->scratch = peak_scratch(w, &e);
+        o->field[0].failed = o->scratch == SIZE_MAX;
+    }
+    bool good = true;
+    for (int i = 0; i < o->count; i++)
+        good &= !o->field[i].failed;
+    return good;
+}
+
+static bool run_plan(const plan *p, const report *r, unsigned venue)
+{
+    if (!(venue & VENUE_CPU) && !r->first_call)
+        compile_ahead(p, r->policy, venue);
+    workload w = {.backend = r->policy, .venue = venue};
+    outcome o = {0};
+    bool good = true;
+    for (size_t i = 0; i < p->count; i++) {
+        o = choose_field(&w, &p->cases[i], i ? &p->cases[i - 1] : NULL, &o);
+        good &= run_case(&w, &p->cases[i], r->first_call, &o);
+        report_case(r, &p->cases[i], &o);
+    }
+    workload_free(&w);
+    require(impel_trim(r->policy));
     return good;
 }
 
 int main(int argc, char **argv)
 {
+    const double start = now();
     options o = parse_options(argc, argv);
-    report r = {.field = {&impel_contestant}, .count = 1};
-    r.policy = o.backend ? impel_backend(o.backend) : impel_device();
+    report r = {.policy = o.backend ? impel_backend(o.backend) : impel_device(), .first_call = o.first_call};
     require(impel_policy_status(r.policy));
     const unsigned venue = venue_of(r.policy);
-    if (venue == VENUE_THREADS) {
-        r.threads = o.threads ? o.threads : processor_count();
-        r.policy = impel_with_threads(r.policy, r.threads);
-    }
-    if (o.peers)
-        enter_peers(&r, venue);
-    if (!o.size_count) {
-        o.sizes[o.size_count++] = 16;
-        o.sizes[o.size_count++] = 20;
-        o.sizes[o.size_count++] = venue == VENUE_CUDA ? 28 : 26;
-    }
-    if (o.csv && !(r.csv = fopen(o.csv, "w"))) {
+    o.threads = venue != VENUE_THREADS ? 1 : o.threads ? o.threads : processor_count();
+    r.threads = venue & VENUE_CPU ? o.threads : 0;
+    const plan p = make_plan(&o, venue);
+    if (o.csv && !(r.csv = fopen(o.csv, "a"))) {
         fprintf(stderr, "bench: %s: %s\n", o.csv, strerror(errno));
-        return 1;
+        exit(1);
     }
 
     report_begin(&r);
-    bool good = true;
-    for (int t = 0; t < o.type_count; t++)
-        for (int s = 0; s < o.size_count; s++) {
-            workload w = workload_new(r.policy, venue, o.types[t], o.sizes[s]);
-            good &= run_rows(&o, &r, &w);
-            workload_free(&w);
-        }
+    bool good = run_plan(&p, &r, venue);
+    free(p.cases);
     if (r.csv && (ferror(r.csv) || fclose(r.csv))) {
         fprintf(stderr, "bench: %s could not be written\n", o.csv);
         return 1;
     }
+    if (p.compiled_rows)
+        good &= time_compilation(&o, p.compiled_rows);
+    printf("\n%s, in %.1f s.\n", good ? "Every result was right" : "Some calls FAILED", now() - start);
     return !good;
 }

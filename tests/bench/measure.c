@@ -2,26 +2,24 @@
 #include "bench.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-enum { ROUNDS = 5, TURN_SAMPLES = 200 };
+enum { MAX_ROUNDS = 5, TURN_SAMPLES = 200, FEWEST_SAMPLES = 3 };
 
 /* A turn starts with untimed calls: they warm the contestant, and outlast the spinning of the last one's threads. */
-static const double SETTLE_THREADS = 0.015, SETTLE = 0.001;
+static const double SETTLE_THREADS = 0.012, SETTLE = 0.0005;
 
-/* A call this long needs no warming. A peer that takes this long, and is this many times slower than another peer,
- * cannot be the best one and is timed once. */
-static const double LONG_CALL = 0.1, HOPELESS_FACTOR = 3;
+/* A call this long needs no warming, and one sample of it may do. */
+static const double LONG_CALL = 0.1;
 
 typedef struct entry {
-    const contestant *who;
     timing *result;
-    double first; /* seconds of the checked call */
-    double samples[ROUNDS * TURN_SAMPLES];
+    double latest; /* seconds of the last call */
+    double spent;  /* in its turns */
+    double samples[MAX_ROUNDS * TURN_SAMPLES];
 } entry;
 
-static double now(void)
+double now(void)
 {
     struct timespec t;
     clock_gettime(CLOCK_MONOTONIC, &t);
@@ -31,51 +29,71 @@ static double now(void)
 static void fail(entry *e, const char *message)
 {
     if (!e->result->failed)
-        fprintf(stderr, "bench: %s: %s\n", e->who->name, message);
+        fprintf(stderr, "bench: %s: %s\n", e->result->who->name, message);
     e->result->failed = true;
 }
 
-static double timed_call(entry *e, const problem *p, answer *a)
+static void timed_call(entry *e, const workload *w, answer *a)
 {
+    require(workload_restore(w));
     const double start = now();
-    const char *error = e->who->run(p, a);
-    const double seconds = now() - start;
+    const char *error = e->result->who->run(&w->problem, a);
+    e->latest = now() - start;
     if (error)
         fail(e, error);
-    return seconds;
 }
 
-static double checked_call(entry *e, workload *w, const problem *p)
+static void checked_call(entry *e, const workload *w, const expectation *expected)
 {
     answer a;
-    memset(&a, 0xA5, sizeof a);
-    workload_spoil(w);
-    const double seconds = timed_call(e, p, &a);
-    if (!e->result->failed && !is_correct(w, p, &a))
+    spoil(w, expected, &a);
+    timed_call(e, w, &a);
+    if (!e->result->failed && !is_correct(w, expected, &a))
         fail(e, "wrong result");
-    return seconds;
 }
 
-static void take_turn(entry *e, const problem *p, double settle, double seconds)
+static void keep_sample(entry *e)
 {
+    e->samples[e->result->samples++] = e->latest;
+    e->spent += e->latest;
+}
+
+/* Impel keeps state between calls, so a warm one is checked too. A GPU peer's first call may be long only because it
+ * loads its kernels; a CPU peer has nothing to warm that a long call would show. */
+static void begin(entry *e, const workload *w, const expectation *expected)
+{
+    const contestant *who = e->result->who;
+    const char *error = who->prepare ? who->prepare(&w->problem) : NULL;
+    if (error) {
+        fail(e, error);
+        return;
+    }
+    checked_call(e, w, expected);
+    if (who == &impel_contestant && !e->result->failed)
+        checked_call(e, w, expected);
+    if (e->latest > LONG_CALL && (who == &impel_contestant || w->venue & VENUE_CPU))
+        keep_sample(e);
+}
+
+/* Whether it needs no more calls until `seconds` and `rounds` have passed. */
+static bool has_enough(const entry *e, double seconds, int rounds)
+{
+    const timing *t = e->result;
+    return t->failed || t->left_out || t->samples >= rounds * TURN_SAMPLES ||
+           (e->spent >= seconds && t->samples >= (e->latest > LONG_CALL ? 1 : FEWEST_SAMPLES));
+}
+
+static void take_turn(entry *e, const workload *w, double settle, double seconds, int rounds)
+{
+    if (has_enough(e, seconds, rounds))
+        return;
     answer a;
-    timing *t = e->result;
-    if (!t->samples || e->samples[0] < LONG_CALL)
-        for (const double end = now() + settle; !t->failed && now() < end;)
-            timed_call(e, p, &a);
-    const double end = now() + seconds;
-    for (int i = 0; !t->failed && (i == 0 || (i < TURN_SAMPLES && now() < end)); i++)
-        e->samples[t->samples++] = timed_call(e, p, &a);
-}
-
-static bool is_hopeless(const entry *e, const entry *entries, int count)
-{
-    if (e->who == &impel_contestant || e->first < LONG_CALL)
-        return false;
-    for (const entry *other = entries; other < entries + count; other++)
-        if (other->who != &impel_contestant && !other->result->failed && other->first * HOPELESS_FACTOR < e->first)
-            return true;
-    return false;
+    for (const double end = now() + settle; e->latest < LONG_CALL && !e->result->failed && now() < end;)
+        timed_call(e, w, &a);
+    do {
+        timed_call(e, w, &a);
+        keep_sample(e);
+    } while (!has_enough(e, seconds, rounds));
 }
 
 static int by_value(const void *a, const void *b)
@@ -84,45 +102,41 @@ static int by_value(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void measure(workload *w, const problem *p, const contestant *const *field, int count, double seconds, timing *times)
+static void finish(entry *e)
 {
-    entry entries[MAX_CONTESTANTS];
-    int entered = 0;
-    for (int i = 0; i < count; i++) {
-        times[i] = (timing){0};
-        if (!(field[i]->tasks & TASK_BIT(p->what)))
-            continue;
-        entry *e = &entries[entered++];
-        *e = (entry){.who = field[i], .result = &times[i]};
-        const char *error = e->who->prepare ? e->who->prepare(p) : NULL;
-        if (error)
-            fail(e, error);
-        else
-            e->first = checked_call(e, w, p);
+    timing *t = e->result;
+    if (t->failed)
+        t->samples = 0;
+    qsort(e->samples, (size_t)t->samples, sizeof *e->samples, by_value);
+    t->seconds = t->samples ? (e->samples[(t->samples - 1) / 2] + e->samples[t->samples / 2]) / 2 : 0;
+}
+
+void measure(const workload *w, const expectation *expected, double seconds, outcome *o)
+{
+    entry entries[MAX_FIELD];
+    for (int i = 0; i < o->count; i++) {
+        entries[i] = (entry){.result = &o->field[i]};
+        if (!o->field[i].left_out)
+            begin(&entries[i], w, expected);
     }
 
-    const double settle = w->venue == VENUE_THREADS && entered > 1 ? SETTLE_THREADS : SETTLE;
-    for (int round = 0; round < ROUNDS; round++)
-        for (int i = 0; i < entered; i++) {
-            entry *e = &entries[(i + round) % entered];
-            /* A GPU peer's first call may be long only because it loads its kernels. */
-            if (w->venue == VENUE_THREADS && is_hopeless(e, entries, entered)) {
-                e->samples[0] = e->first;
-                e->result->samples = 1;
-            } else {
-                take_turn(e, p, settle, seconds / ROUNDS);
-            }
+    /* There are as many rounds as can settle in no more time than they measure. */
+    const bool crowded = w->venue == VENUE_THREADS && o->count > 1;
+    const double affordable = seconds / (crowded ? SETTLE_THREADS : SETTLE);
+    const int rounds = affordable > MAX_ROUNDS ? MAX_ROUNDS : affordable > 1 ? (int)affordable : 1;
+    for (int round = 1; round <= rounds; round++)
+        for (int i = 0; i < o->count; i++) {
+            entry *e = &entries[(i + round) % o->count];
+            take_turn(e, w, crowded ? SETTLE_THREADS : SETTLE, seconds * round / rounds, round);
         }
+    for (int i = 0; i < o->count; i++)
+        finish(&entries[i]);
+}
 
-    /* Impel keeps state between calls, so a warm one is checked too. */
-    if (!times[0].failed)
-        checked_call(&entries[0], w, p);
-
-    for (entry *e = entries; e < entries + entered; e++) {
-        timing *t = e->result;
-        if (t->failed)
-            t->samples = 0;
-        qsort(e->samples, (size_t)t->samples, sizeof *e->samples, by_value);
-        t->seconds = t->samples ? (e->samples[(t->samples - 1) / 2] + e->samples[t->samples / 2]) / 2 : 0;
-    }
+void measure_first_call(const workload *w, const expectation *expected, outcome *o)
+{
+    entry e = {.result = &o->field[0]};
+    checked_call(&e, w, expected);
+    keep_sample(&e);
+    finish(&e);
 }

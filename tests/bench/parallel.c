@@ -10,9 +10,10 @@ enum { SMALLEST_PARALLEL = 1 << 18 };
 
 typedef struct loop {
     size_t n;
-    void (*body)(void *context, int chunk, size_t begin, size_t end);
+    uint64_t (*body)(void *context, int chunk, size_t begin, size_t end);
     void *context;
     atomic_int next;
+    _Atomic uint64_t sum;
 } loop;
 
 int processor_count(void)
@@ -21,23 +22,28 @@ int processor_count(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) ? (int)sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
 }
 
+void on_threads(int count, void *(*body)(void *context), void *context)
+{
+    pthread_t helpers[CHUNKS];
+    int started = 0;
+    while (started + 1 < count && started < CHUNKS && !pthread_create(&helpers[started], NULL, body, context))
+        started++;
+    body(context);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}
+
 static void *take_chunks(void *shared)
 {
     loop *l = shared;
     for (int chunk; (chunk = atomic_fetch_add(&l->next, 1)) < CHUNKS;)
-        l->body(l->context, chunk, l->n * (size_t)chunk / CHUNKS, l->n * (size_t)(chunk + 1) / CHUNKS);
+        l->sum += l->body(l->context, chunk, l->n * (size_t)chunk / CHUNKS, l->n * (size_t)(chunk + 1) / CHUNKS);
     return NULL;
 }
 
-void for_chunks(size_t n, void (*body)(void *context, int chunk, size_t begin, size_t end), void *context)
+uint64_t sum_chunks(size_t n, uint64_t (*body)(void *context, int chunk, size_t begin, size_t end), void *context)
 {
-    loop l = {n, body, context, 0};
-    pthread_t helpers[CHUNKS];
-    const int wanted = n < SMALLEST_PARALLEL ? 0 : processor_count() - 1;
-    int started = 0;
-    while (started < wanted && started < CHUNKS && !pthread_create(&helpers[started], NULL, take_chunks, &l))
-        started++;
-    take_chunks(&l);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    loop l = {n, body, context, 0, 0};
+    on_threads(n < SMALLEST_PARALLEL ? 1 : processor_count(), take_chunks, &l);
+    return l.sum;
 }

@@ -1,78 +1,89 @@
-/* The table on standard output, and the CSV file with one line for each contestant and row. */
+/* A line on standard output for each case, and one in the CSV file for each of its contestants. */
 #include "bench.h"
+
+enum { VARIANT_SIZE = 64 };
 
 void report_begin(const report *r)
 {
     printf("%s: %s", impel_policy_name(r->policy), impel_device_name(r->policy));
     if (r->threads)
         printf(" (--threads %d)", r->threads);
-    printf("\nMedian time of a finished, warm call in microseconds.%s\n\n",
-           r->count > 1 ? " In brackets, the peer's time over Impel's; * was timed once." : "");
-    printf("%-15s %-4s %-5s %11s", "row", "type", "n", "impel");
-    for (int i = 1; i < r->count; i++)
-        printf(" %18s", r->field[i]->name);
-    printf("%s %12s\n", r->count > 1 ? "  vs best" : "", "scratch (kB)");
-    if (r->csv)
-        fputs("backend,device,threads,row,type,log2_n,contestant,microseconds,samples,ratio,scratch_bytes,check\n",
+    if (r->first_call)
+        puts("\nTime of the first call in microseconds.\n");
+    else
+        puts("\nMedian time of a finished, warm call in microseconds. In brackets, the peer's time over Impel's.\n"
+             "A peer with * was timed once; a slow one was far behind another on a shorter input.\n");
+    printf("%-25s %-5s %-4s %-10s %11s %7s %10s  %s\n", "row", "type", "n", "variant", "impel", "vs best", "scratch kB",
+           "peers");
+    if (r->csv && !fseek(r->csv, 0, SEEK_END) && ftell(r->csv) == 0)
+        fputs("backend,device,threads,row,type,log2_n,variant,contestant,microseconds,samples,ratio,scratch_bytes,"
+              "check\n",
               r->csv);
+    fflush(NULL);
 }
 
 static void print_peer(const timing *peer, const timing *impel)
 {
-    char cell[64];
+    printf("  %s ", peer->who->name);
     if (!peer->samples)
-        snprintf(cell, sizeof cell, "%s", peer->failed ? "FAILED" : "-");
-    else if (!impel->samples)
-        snprintf(cell, sizeof cell, "%.1f", 1e6 * peer->seconds);
+        printf("%s", peer->failed ? "FAILED" : "slow");
     else
-        snprintf(cell, sizeof cell, "%s%.1f (%.2f)", peer->samples == 1 ? "*" : "", 1e6 * peer->seconds,
-                 peer->seconds / impel->seconds);
-    printf(" %18s", cell);
+        printf("%s%.*f", peer->samples == 1 ? "*" : "", peer->seconds < 1e-5 ? 2 : 1, 1e6 * peer->seconds);
+    if (peer->samples && impel->samples)
+        printf(" (%.2f)", peer->seconds / impel->seconds);
 }
 
-static void write_csv(const report *r, const workload *w, const row *which, const timing *times, size_t scratch)
+static void print_cell(int width, int decimals, bool known, double value, const char *otherwise)
 {
-    for (int i = 0; i < r->count; i++) {
-        const timing *t = &times[i];
-        if (!t->samples && !t->failed)
-            continue;
-        fprintf(r->csv, "%s,\"%s\",%d,%s,%s,%d,%s,", impel_policy_name(r->policy), impel_device_name(r->policy),
-                r->threads, which->name, element_name(w->type), w->log2, r->field[i]->name);
+    if (known)
+        printf(" %*.*f", width, decimals, value);
+    else
+        printf(" %*s", width, otherwise);
+}
+
+static void print_case(const bench_case *c, const char *variant, const outcome *o)
+{
+    const timing *impel = &o->field[0];
+    double best = 0;
+    for (const timing *peer = impel + 1; peer < impel + o->count; peer++)
+        if (peer->samples && (!best || peer->seconds < best))
+            best = peer->seconds;
+    printf("%-25s %-5s 2^%-2d %-10s", c->row->name, element_name(c->type), c->log2, variant);
+    print_cell(11, 2, impel->samples, 1e6 * impel->seconds, "FAILED");
+    print_cell(7, 2, impel->samples && best, impel->samples ? best / impel->seconds : 0, "-");
+    print_cell(10, 1, o->scratch != SIZE_MAX, (double)o->scratch / 1e3, "-");
+    for (int i = 1; i < o->count; i++)
+        print_peer(&o->field[i], impel);
+    putchar('\n');
+}
+
+static void write_case(const report *r, const bench_case *c, const char *variant, const outcome *o)
+{
+    const timing *impel = &o->field[0];
+    for (const timing *t = impel; t < impel + o->count; t++) {
+        fprintf(r->csv, "%s,\"%s\",%d,%s,%s,%d,%s,%s,", impel_policy_name(r->policy), impel_device_name(r->policy),
+                r->threads, c->row->name, element_name(c->type), c->log2, variant, t->who->name);
         if (t->samples)
             fprintf(r->csv, "%.3f", 1e6 * t->seconds);
         fprintf(r->csv, ",%d,", t->samples);
-        if (t->samples && times[0].samples)
-            fprintf(r->csv, "%.3f", t->seconds / times[0].seconds);
+        if (t->samples && impel->samples)
+            fprintf(r->csv, "%.3f", t->seconds / impel->seconds);
         fputc(',', r->csv);
-        if (i == 0 && scratch != SIZE_MAX)
-            fprintf(r->csv, "%zu", scratch);
-        fprintf(r->csv, ",%s\n", t->failed ? "failed" : "ok");
+        if (t == impel && o->scratch != SIZE_MAX)
+            fprintf(r->csv, "%zu", o->scratch);
+        fprintf(r->csv, ",%s\n", t->failed ? "failed" : t->left_out ? "slow" : "ok");
     }
-    fflush(r->csv);
 }
 
-void report_row(const report *r, const workload *w, const row *which, const timing *times, size_t scratch)
+void report_case(const report *r, const bench_case *c, const outcome *o)
 {
-    printf("%-15s %-4s 2^%-3d", which->name, element_name(w->type), w->log2);
-    if (times[0].samples)
-        printf(" %11.2f", 1e6 * times[0].seconds);
+    char variant[VARIANT_SIZE];
+    if (c->scaling)
+        snprintf(variant, sizeof variant, "threads=%d%s", c->threads, c->misaligned ? " misaligned" : "");
     else
-        printf(" %11s", "FAILED");
-    const timing *best = NULL;
-    for (int i = 1; i < r->count; i++) {
-        print_peer(&times[i], &times[0]);
-        if (times[i].samples && (!best || times[i].seconds < best->seconds))
-            best = &times[i];
-    }
-    if (best && times[0].samples)
-        printf(" %8.2f", best->seconds / times[0].seconds);
-    else if (r->count > 1)
-        printf(" %8s", "-");
-    if (scratch == SIZE_MAX)
-        printf(" %12s\n", "FAILED");
-    else
-        printf(" %12.1f\n", (double)scratch / 1e3);
-    fflush(stdout);
+        snprintf(variant, sizeof variant, "%s", r->first_call ? r->first_call : c->misaligned ? "misaligned" : "");
+    print_case(c, variant, o);
     if (r->csv)
-        write_csv(r, w, which, times, scratch);
+        write_case(r, c, variant, o);
+    fflush(NULL);
 }

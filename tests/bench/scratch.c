@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { ARENA_COPIES = 4, ARENA_SPARE = 64 << 20 };
+enum { ARENA_COPIES = 3, ARENA_SPARE = 64 << 20 };
 
 typedef struct counter {
     size_t held, peak;
@@ -15,13 +15,12 @@ static void *allocate(void *context, size_t size, size_t alignment, void *stream
 {
     (void)stream;
     counter *c = context;
-    const size_t padded = (size + alignment - 1) / alignment * alignment;
     c->held += size;
     c->peak = c->held > c->peak ? c->held : c->peak;
     if (!c->arena)
-        return aligned_alloc(alignment, padded);
-    c->used += padded;
-    return c->used <= c->capacity ? c->arena + c->used - padded : NULL;
+        return aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+    c->used = (c->used + alignment - 1) / alignment * alignment + size;
+    return c->used <= c->capacity ? c->arena + c->used - size : NULL;
 }
 
 static void release(void *context, void *memory, size_t size, void *stream)
@@ -33,19 +32,23 @@ static void release(void *context, void *memory, size_t size, void *stream)
         free(memory);
 }
 
-size_t peak_scratch(workload *w, const problem *p)
+size_t peak_scratch(workload *w, const expectation *e)
 {
-    counter c = {.capacity = ARENA_COPIES * w->n * element_type(w->type).size + ARENA_SPARE};
-    if (w->mirror) {
-        if (!w->arena)
-            require(impel_vector_new(w->policy, impel_type_of(char), c.capacity, &w->arena));
-        c.arena = impel_vector_data(w->arena);
+    problem counted = w->problem;
+    counter c = {.capacity =
+                     ARENA_COPIES * counted.n * ((size_t)w->in_holds.bytes + sizeof *counted.aux) + ARENA_SPARE};
+    if (!(w->venue & VENUE_CPU)) {
+        require(reserve(w, &w->arena, c.capacity, false));
+        c.arena = impel_vector_data(w->arena.vector);
     }
     const impel_policy counting = impel_with_allocator(w->policy, &(impel_allocator){allocate, release, &c});
-    problem counted = *p;
     counted.policy = &counting;
     answer a;
+    spoil(w, e, &a);
+    require(workload_restore(w));
     const char *error = impel_contestant.run(&counted, &a);
+    if (!error && !is_correct(w, e, &a))
+        error = "wrong result";
     if (error)
         fprintf(stderr, "bench: with a counting allocator: %s\n", error);
     require(impel_synchronize(w->policy));

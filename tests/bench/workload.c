@@ -1,23 +1,9 @@
-/* Puts the benchmark's arrays in the backend's memory. */
-#include "data.h"
+/* Puts a case's arrays in the backend's memory. */
+#include "bench.h"
 
 #include <stdlib.h>
 
-const char *element_name(element type)
-{
-#define NAME(name, T) #name,
-    static const char *const names[] = {ELEMENTS(NAME)};
-    return names[type];
-}
-
-impel_type element_type(element type)
-{
-#define TYPE(name, T)           \
-    if (type == ELEMENT_##name) \
-        return impel_type_of(T);
-    ELEMENTS(TYPE)
-    abort();
-}
+enum { ELEMENTS_PER_NEEDLE = 16 };
 
 void require(impel_status status)
 {
@@ -27,101 +13,96 @@ void require(impel_status status)
     }
 }
 
-typedef struct filling {
-    const workload *w;
-    void *array;
-} filling;
-
-static void fill_values(void *context, int chunk, size_t begin, size_t end)
+impel_status reserve(const workload *w, buffer *b, size_t size, bool on_host)
 {
-    (void)chunk;
-    const filling *f = context;
-    const element type = f->w->type;
-    for (size_t i = begin, n = f->w->n; i < end; i++)
-        store(type, f->array, i, value_at(type, n, i));
+    if (b->vector && b->on_host == on_host && impel_vector_length(b->vector) >= size)
+        return IMPEL_OK;
+    impel_vector_free(b->vector);
+    b->on_host = on_host;
+    return impel_vector_new(on_host ? impel_host() : w->backend, impel_type_of(uint8_t), size, &b->vector);
 }
 
-static void fill_keys(void *context, int chunk, size_t begin, size_t end)
+static size_t segment_count(contents offsets)
 {
-    (void)chunk;
-    uint32_t *keys = ((const filling *)context)->array;
-    for (size_t i = begin; i < end; i++)
-        keys[i] = (uint32_t)(i / KEY_RUN);
+    size_t count = 0;
+    for (uint64_t zone = 0; zone < 1 << ZONE_BITS; zone++)
+        count += (size_t)1 << (offsets.log2 - ZONE_BITS - cell_bits(offsets, zone));
+    return count;
 }
 
-static void fill_map(void *context, int chunk, size_t begin, size_t end)
+/* The problem's m. */
+static size_t second_length(task what, size_t n, contents aux)
 {
-    (void)chunk;
-    const filling *f = context;
-    uint32_t *map = f->array;
-    const int bits = f->w->log2;
-    for (size_t i = begin; i < end; i++)
-        map[i] = (uint32_t)permute(i, bits, false);
-}
-
-static impel_vector *filled_vector(const workload *w, impel_type type, void (*fill)(void *, int, size_t, size_t))
-{
-    impel_vector *v;
-    require(impel_vector_new(w->policy, type, w->n, &v));
-    filling f = {w, impel_vector_data(w->mirror ? w->mirror : v)};
-    for_chunks(w->n, fill, &f);
-    if (w->mirror)
-        require(impel_copy(w->policy, impel_span_typed(type, f.array, w->n, false), impel_vector_range(v)));
-    return v;
-}
-
-workload workload_new(impel_policy policy, unsigned venue, element type, int log2)
-{
-    workload w = {.policy = policy, .venue = venue, .type = type, .log2 = log2, .n = (size_t)1 << log2};
-    if (!(venue & (VENUE_SERIAL | VENUE_THREADS))) {
-        const impel_type widest = element_type(element_type(type).size > sizeof(uint32_t) ? type : ELEMENT_u32);
-        require(impel_vector_new_pinned(policy, widest, w.n, &w.mirror));
+    switch (what) {
+    case TASK_SEGMENTED_REDUCE:
+    case TASK_SEGMENTED_SORT:
+        return segment_count(aux);
+    case TASK_LOWER_BOUND:
+        return n / ELEMENTS_PER_NEEDLE;
+    case TASK_TOP_K:
+        return n / 16 < MAX_TOP ? n / 16 : MAX_TOP;
+    case TASK_NTH_ELEMENT:
+        return n / 2;
+    default:
+        return n;
     }
-    w.in = filled_vector(&w, element_type(type), fill_values);
-    require(impel_vector_new(policy, element_type(type), w.n, &w.out));
-    return w;
+}
+
+static void *first_element(const buffer *b, const bench_case *c, size_t element_size)
+{
+    return (char *)impel_vector_data(b->vector) + (c->misaligned ? element_size : 0);
+}
+
+impel_status workload_load(workload *w, const bench_case *c)
+{
+    const task what = c->row->what;
+    const size_t n = (size_t)1 << c->log2, size = element_type(c->type).size;
+    const bool on_host = w->venue & VENUE_CPU || what == TASK_STAGING;
+    impel_status status;
+    if ((status = reserve(w, &w->in, (n + 1) * size, on_host)) ||
+        (status = reserve(w, &w->out, (n + 1) * size, on_host)) ||
+        (status = reserve(w, &w->aux, (n + 1) * sizeof(uint32_t), w->venue & VENUE_CPU)) ||
+        (status = reserve(w, &w->aux_out, (n + 1) * sizeof(uint32_t), w->venue & VENUE_CPU)))
+        return status;
+
+    w->policy = w->venue == VENUE_THREADS ? impel_with_threads(w->backend, c->threads) : w->backend;
+    w->device = on_host ? NULL : &w->policy;
+    w->in_holds = (contents){c->row->in, c->log2, (int)size, c->type == ELEMENT_f32 || c->type == ELEMENT_f64};
+    w->aux_holds = (contents){c->row->aux, c->log2, sizeof(uint32_t), false};
+    void *in = first_element(&w->in, c, size), *aux = first_element(&w->aux, c, sizeof(uint32_t));
+    problem *p = &w->problem;
+    *p = (problem){.what = what,
+                   .type = c->type,
+                   .n = n,
+                   .m = second_length(what, n, w->aux_holds),
+                   .in = in,
+                   .aux = aux,
+                   .out = first_element(&w->out, c, size),
+                   .aux_out = first_element(&w->aux_out, c, sizeof(uint32_t)),
+                   .threads = c->threads,
+                   .user_function = c->row->user_function,
+                   .policy = &w->policy};
+    store(w->in_holds, &p->needle, 0, needle_of(w->in_holds));
+    store(w->in_holds, &p->pivot, 0, pivot_of(w->in_holds));
+
+    status = fill_array(w->device, w->in_holds, in, n);
+    /* Offsets are one more than their segments. */
+    return status || !c->row->aux ? status : fill_array(w->device, w->aux_holds, aux, p->m < n ? p->m + 1 : n);
+}
+
+impel_status workload_restore(const workload *w)
+{
+    const problem *p = &w->problem;
+    if (p->what < TASK_SORT)
+        return IMPEL_OK;
+    const impel_status status = copy_bytes(w->device, p->in, p->out, p->n * (size_t)w->in_holds.bytes);
+    return status || p->what != TASK_SORT_BY_KEY ? status
+                                                 : copy_bytes(w->device, p->aux, p->aux_out, p->n * sizeof *p->aux);
 }
 
 void workload_free(workload *w)
 {
-    impel_vector *const all[] = {w->in, w->out, w->keys, w->map, w->mirror, w->arena};
+    const buffer all[] = {w->in, w->aux, w->out, w->aux_out, w->arena};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
-        impel_vector_free(all[i]);
-    require(impel_trim(w->policy));
-}
-
-problem workload_problem(workload *w, const row *r, int threads)
-{
-    if (r->what == TASK_SCAN_BY_KEY && !w->keys)
-        w->keys = filled_vector(w, element_type(ELEMENT_u32), fill_keys);
-    if (r->what == TASK_SCATTER && !w->map)
-        w->map = filled_vector(w, element_type(ELEMENT_u32), fill_map);
-    problem p = {.what = r->what,
-                 .type = w->type,
-                 .n = w->n,
-                 .in = impel_vector_data(w->in),
-                 .keys = w->keys ? impel_vector_data(w->keys) : NULL,
-                 .map = w->map ? impel_vector_data(w->map) : NULL,
-                 .out = impel_vector_data(w->out),
-                 .threads = threads,
-                 .user_function = r->user_function,
-                 .policy = &w->policy};
-    store(w->type, &p.needle, 0, needle_of(w->type));
-    store(w->type, &p.pivot, 0, pivot_of(w->type));
-    return p;
-}
-
-void workload_spoil(workload *w)
-{
-    require(impel_fill(w->policy, impel_vector_range(w->out), impel_val(100)));
-}
-
-const void *workload_output(workload *w)
-{
-    if (!w->mirror)
-        return impel_vector_data(w->out);
-    void *host = impel_vector_data(w->mirror);
-    require(
-        impel_copy(w->policy, impel_vector_range(w->out), impel_span_typed(element_type(w->type), host, w->n, true)));
-    return host;
+        impel_vector_free(all[i].vector);
 }

@@ -6,10 +6,15 @@
 
 #include <tbb/global_control.h>
 
-/* The count is the same for a whole run. */
+#include <optional>
+
 inline const char *limit_tbb_threads(const problem *p)
 {
-    static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, size_t(p->threads));
+    static std::optional<tbb::global_control> limit;
+    static int threads;
+    if (threads != p->threads)
+        limit.emplace(tbb::global_control::max_allowed_parallelism, size_t(p->threads));
+    threads = p->threads;
     return nullptr;
 }
 

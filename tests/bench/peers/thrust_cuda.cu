@@ -1,11 +1,7 @@
+/* Thrust runs CUB's kernels, so CUB alone stands for both on the other element types. */
 #include "thrust.hpp"
 
-/* The wait is for thrust::copy, which may return before a copy within the device is complete. */
-static const char *run(const problem *p, answer *a)
-{
-    const char *error = run_thrust(thrust::device, p, a);
-    const cudaError_t waited = p->what == TASK_COPY ? cudaStreamSynchronize(nullptr) : cudaSuccess;
-    return error ? error : waited ? cudaGetErrorString(waited) : nullptr;
-}
+using device = std::decay_t<decltype(thrust::device)>;
 
-const contestant thrust_cuda_peer = {"thrust", VENUE_CUDA, ALL_TASKS, nullptr, run};
+static const bool entered = enter<thrust_streaming<device>, ONLY_U32>("thrust", VENUE_CUDA) &&
+                            enter<thrust_selecting<device>, ONLY_U32>("thrust", VENUE_CUDA);

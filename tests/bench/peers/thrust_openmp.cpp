@@ -9,5 +9,4 @@ static const char *set_threads(const problem *p)
     return nullptr;
 }
 
-const contestant thrust_openmp_peer = {"thrust-openmp", VENUE_THREADS, ALL_TASKS, set_threads,
-                                       [](const problem *p, answer *a) { return run_thrust(thrust::omp::par, p, a); }};
+static const bool entered = enter_host_thrust(thrust::omp::par, "thrust-openmp", VENUE_THREADS, set_threads);

@@ -2,5 +2,4 @@
 
 #include <thrust/system/cpp/execution_policy.h>
 
-const contestant thrust_serial_peer = {"thrust-serial", VENUE_SERIAL | VENUE_THREADS, ALL_TASKS, nullptr,
-                                       [](const problem *p, answer *a) { return run_thrust(thrust::cpp::par, p, a); }};
+static const bool entered = enter_host_thrust(thrust::cpp::par, "thrust-serial", VENUE_CPU, nullptr);
