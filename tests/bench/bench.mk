@@ -6,6 +6,7 @@ BENCH_GPU_ARCH ?= sm_90
 
 BENCH := $(BUILD)/bench/bench
 QUICK_BENCH := $(BUILD)/bench/quick
+PLANTED_BENCH := $(BUILD)/bench/planted
 BENCH_OBJECTS := $(call objects,$(wildcard tests/bench/*.c))
 PEER_FOLDER := $(BUILD)/objects/tests/bench/peers
 PEER_FLAGS = -std=c++17 -O3 -DNDEBUG $(addprefix -I,$(BENCH_CCCL)) $(CPPFLAGS) -MMD -MP
@@ -36,11 +37,12 @@ bench: bench-build ## Time Impel beside the installed peers; BENCH_ARGS=--help l
 
 bench-build: $(BENCH) $(LIBRARIES) ## Build the benchmark without running it
 
-test-bench: $(QUICK_BENCH) $(LIBRARIES) ## Run every row of the benchmark at a tiny size, without the slow peers
-	tests/bench/test.sh $(QUICK_BENCH) $(patsubst $(LIB)/libimpel_%.so,%,$(filter %_serial.so %_openmp.so,$(MODULES)))
+test-bench: $(QUICK_BENCH) $(PLANTED_BENCH) $(LIBRARIES) ## Run every row of the benchmark at a tiny size, without the slow peers
+	tests/bench/test.sh $(QUICK_BENCH) $(PLANTED_BENCH) \
+	    $(patsubst $(LIB)/libimpel_%.so,%,$(filter %_serial.so %_openmp.so,$(MODULES)))
 
 bench-report: ## Redraw the chart and the tables of docs/performance.md from docs/performance.csv
-	python3 tests/bench/report docs/performance.csv --chart docs/performance.svg --page docs/performance.md
+	python3 -B tests/bench/report docs/performance.csv --chart docs/performance.svg --page docs/performance.md
 
 # Impel's side, impel.c, gets no flags beyond a program's. These only fill and check.
 $(call objects,tests/bench/expect.c tests/bench/arrays.c): OWN_FLAGS := -O3
@@ -64,6 +66,8 @@ $(BENCH): $(BENCH_OBJECTS) $(BENCH_PEERS:%=$(PEER_FOLDER)/%.o) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK_BENCH) -Wl,-rpath,'$$ORIGIN' $(PEER_LIBRARIES)
 
-$(QUICK_BENCH): $(BENCH_OBJECTS) $(PEER_FOLDER)/loop.o $(CORE)
+$(QUICK_BENCH): $(PEER_FOLDER)/loop.o
+$(PLANTED_BENCH): $(PEER_FOLDER)/planted.o
+$(QUICK_BENCH) $(PLANTED_BENCH): $(BENCH_OBJECTS) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK_BENCH)

@@ -1,0 +1,103 @@
+"""The ratios to the best peer as an SVG chart: a panel for each machine and size, on one logarithmic scale."""
+
+from __future__ import annotations
+
+import math
+from html import escape
+
+from results import Case, Machine
+from tables import distinct
+
+LABELS, PANEL, TOP, LINE, FOOT = 190, 205, 112, 18, 52
+ORIGIN, PER_DOUBLING = 84, 24  # where a ratio of 1 lies in a panel, and the scale
+LEAST, MOST = 1 / 4, 8  # a longer bar ends in a point
+LEFT_OUT = ("copy", "staging")  # their peer is a limit
+PATTERNS = ("_sorted", "_reversed", "_few", "_equal")
+SORTING_STANDS_IN = ("top_k", "nth_element")
+
+# The chart paints its own background, since a page's theme need not be the one that the image is told of.
+STYLE = """text{font:12px system-ui,-apple-system,'Segoe UI',Helvetica,Arial,sans-serif;fill:#1f2328}
+.title{font-size:16px;font-weight:600}.head{font-weight:600}.note{font-size:11px;fill:#59636e}.value{font-size:11px}
+.page{fill:#fff}.stripe{fill:#f3f5f7}.grid{stroke:#d1d9e0}.axis{stroke:#59636e}.win{fill:#0969da}.loss{fill:#d9570f}
+@media (prefers-color-scheme:dark){text{fill:#e6edf3}.note{fill:#9ea7b3}.page{fill:#0d1117}.stripe{fill:#161b22}
+.grid{stroke:#30363d}.axis{stroke:#9ea7b3}.win{fill:#4493f8}.loss{fill:#f0883e}}"""
+
+
+def text(x: float, y: float, words: str, style: str = "", anchor: str = "start") -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" class="{style}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
+def offset(ratio: float) -> float:
+    return PER_DOUBLING * math.log2(min(max(ratio, LEAST), MOST))
+
+
+def bar(origin: float, y: float, ratio: float, mark: str) -> list[str]:
+    wins = round(ratio, 2) >= 1
+    side = 1 if wins else -1
+    end = origin + side * max(abs(offset(ratio)), 1.5)
+    tip = end + side * (0 if LEAST <= ratio <= MOST else 6)
+    points = [(origin, y + 3), (end, y + 3), (tip, y + LINE / 2), (end, y + LINE - 3), (origin, y + LINE - 3)]
+    outline = " ".join(f"{x:.1f},{height:.1f}" for x, height in points)
+    label = f"{ratio:.{2 if ratio < 10 else 0}f}{mark}"
+    return [
+        f'<polygon points="{outline}" class="{"win" if wins else "loss"}"/>',
+        text(tip + 4 * side, y + 13, label, "value", "start" if wins else "end"),
+    ]
+
+
+def panel(left: float, machine: Machine, log2: int, rows: list[str]) -> list[str]:
+    origin, bottom, middle = left + ORIGIN, TOP + LINE * len(rows), left + PANEL / 2
+    device = machine.device if len(machine.device) <= 32 else machine.device[:31] + "…"
+    parts = [
+        text(middle, TOP - 38, f"{machine.name}, 2^{log2}", "head", "middle"),
+        text(middle, TOP - 23, device, "note", "middle"),
+    ]
+    for ratio, name in [(0.25, "¼"), (0.5, "½"), (1, "1"), (2, "2"), (4, "4"), (8, "8")]:
+        x = origin + offset(ratio)
+        parts.append(f'<path d="M{x:.1f} {TOP}V{bottom}" class="{"axis" if ratio == 1 else "grid"}"/>')
+        parts.append(text(x, TOP - 5, name, "note", "middle"))
+    for index, row in enumerate(rows):
+        result, y = machine.results.get(Case(row, "u32", log2)), TOP + LINE * index
+        measured = result.ratio() if result else None
+        if measured:
+            parts += bar(origin, y, measured, "*" * (row in SORTING_STANDS_IN and not machine.threads))
+        else:
+            parts.append(text(origin + 4, y + 13, "failed" if result and not result.time else "–", "note"))
+    return parts
+
+
+def is_charted(machine: Machine, case: Case) -> bool:
+    return case.row not in LEFT_OUT and not case.row.endswith(PATTERNS) and "built-in" not in machine.results[case].peers
+
+
+def draw(machines: list[Machine]) -> str:
+    """A GPU has a panel for 2^20 elements too, where the cost of a call still shows."""
+    shown = [machine for machine in machines if machine.backend != "serial"] or machines
+    rows = distinct(case.row for machine in shown for case in machine.plain() if is_charted(machine, case))
+    panels = [
+        (machine, log2)
+        for machine in shown
+        for log2 in [20] * (not machine.threads and machine.largest() > 20) + [machine.largest()]
+    ]
+    width, height = LABELS + PANEL * max(len(panels), 3) + 16, TOP + LINE * len(rows) + FOOT
+    title = "Impel's speed over that of the best peer"
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">',
+        f"<title>{title}</title>",
+        f"<style>{STYLE}</style>",
+        f'<rect width="{width}" height="{height}" rx="8" class="page"/>',
+        text(16, 28, title, "title"),
+        text(16, 46, "32-bit elements, logarithmic scale. Blue, to the right: Impel is faster. Orange, to the left: it is slower.", "note"),
+    ]
+    for index, row in enumerate(rows):
+        y = TOP + LINE * index
+        if index % 2 == 0:
+            parts.append(f'<rect x="8" y="{y}" width="{width - 16}" height="{LINE}" class="stripe"/>')
+        parts.append(text(16, y + 13, row))
+    for index, (machine, log2) in enumerate(panels):
+        parts += panel(LABELS + PANEL * index, machine, log2, rows)
+    parts += [
+        text(16, height - 30, "Peers on a GPU: Thrust and CUB. On a CPU: Thrust, the parallel STL, VQSort and plain loops.", "note"),
+        text(16, height - 14, "* The peers lack this algorithm, and sort instead.", "note"),
+    ]
+    return "\n".join(parts) + "\n</svg>\n"
