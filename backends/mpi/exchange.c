@@ -1,0 +1,71 @@
+/* Moving elements between ranks. They pass in pieces through two host buffers, so a part may be any range in any memory,
+ * and no message outgrows the int that counts its bytes. */
+#include "sort.h"
+
+typedef struct channel {
+    const group *g;
+    impel_policy local;
+    const impel_range *part;
+    const table *received;
+    size_t piece_rows;
+    table outgoing;
+    table incoming;
+    impel_status status; /* the first failure of a copy, after which the messages go on: the other ranks expect them */
+} channel;
+
+/* The elements from `next` to before `end`, to or from one rank. */
+typedef struct flow {
+    int rank;
+    size_t next;
+    size_t end;
+} flow;
+
+static void copy_unless_failed(channel *c, impel_range from, impel_range to)
+{
+    if (!c->status && impel_length(from))
+        c->status = impel_copy(c->local, from, to);
+}
+
+static impel_status trade(channel *c, flow sent, flow awaited)
+{
+    table *out = &c->outgoing;
+    table *in = &c->incoming;
+    int code = MPI_SUCCESS;
+    while (code == MPI_SUCCESS && (sent.next < sent.end || awaited.next < awaited.end)) {
+        out->rows = lesser(sent.end - sent.next, c->piece_rows);
+        in->rows = lesser(awaited.end - awaited.next, c->piece_rows);
+        copy_unless_failed(c, slice_of(c->part, sent.next, out->rows), table_rows(out, 0, out->rows));
+        code = MPI_Sendrecv(out->data, (int)table_size(&out->columns, out->rows), MPI_BYTE,
+                            out->rows ? sent.rank : MPI_PROC_NULL, 0, in->data, (int)table_size(&in->columns, in->rows),
+                            MPI_BYTE, in->rows ? awaited.rank : MPI_PROC_NULL, 0, c->g->comm, MPI_STATUS_IGNORE);
+        copy_unless_failed(c, table_rows(in, 0, in->rows), table_rows(c->received, awaited.next, in->rows));
+        sent.next += out->rows;
+        awaited.next += in->rows;
+    }
+    return mpi_status(code);
+}
+
+impel_status exchange(group *g, impel_policy local, const routes *planned, const impel_range *part,
+                      const table *received)
+{
+    const shape *columns = &received->columns;
+    const size_t fitting = g->piece / row_size(columns);
+    channel c = {g, local, part, received, .piece_rows = fitting ? fitting : 1};
+    impel_status status = take_table(g, local, columns, lesser(c.piece_rows, received->rows), &c.outgoing);
+    if (!status)
+        status = take_table(g, local, columns, c.outgoing.rows, &c.incoming);
+    if (!status)
+        status = vote(g, shape_hash(columns), 0, 0, NULL);
+    if (status)
+        return status;
+    const uint64_t *cuts = planned->cuts;
+    const uint64_t *runs = planned->runs;
+    const size_t kept = cuts[g->rank + 1] - cuts[g->rank];
+    copy_unless_failed(&c, slice_of(part, cuts[g->rank], kept), table_rows(received, runs[g->rank], kept));
+    for (int step = 1; step < g->size && !status; step++) {
+        const int to = (g->rank + step) % g->size;
+        const int from = (g->rank + g->size - step) % g->size;
+        status = trade(&c, (flow){to, cuts[to], cuts[to + 1]}, (flow){from, runs[from], runs[from + 1]});
+    }
+    return status ? status : c.status;
+}

@@ -1,0 +1,135 @@
+/* Opening and closing a policy. */
+#include "system.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* A piece fits a core's cache on its way through the buffers. The largest leaves room for padding in an int count. */
+enum { DEFAULT_PIECE = 1 << 19, SMALLEST_PIECE = 64, LARGEST_PIECE = 1 << 30 };
+
+/* A gather of one element from each rank counts its bytes in an int. */
+enum { MOST_RANKS = INT_MAX / IMPEL_MAX_ELEMENT_SIZE };
+
+/* A group lasts as long as its system, which is as long as the process, so that a closed policy can say so. */
+static _Atomic(group *) all_groups;
+
+static group *group_behind(impel_policy p)
+{
+    group *g = all_groups;
+    while (g && g != impel_state(p))
+        g = g->next;
+    return g;
+}
+
+static impel_status read_piece(size_t *piece)
+{
+    const char *text = getenv("IMPEL_MPI_PIECE");
+    char *end = NULL;
+    const long long asked = text && *text ? strtoll(text, &end, 10) : DEFAULT_PIECE;
+    *piece = (size_t)asked;
+    if ((end && *end) || asked < SMALLEST_PIECE || asked > LARGEST_PIECE)
+        return impel_fail(IMPEL_E_ARGUMENT, "IMPEL_MPI_PIECE is '%.40s', not a number of bytes from %d to %d", text,
+                          SMALLEST_PIECE, LARGEST_PIECE);
+    return IMPEL_OK;
+}
+
+static impel_status check_communicator(MPI_Comm comm)
+{
+    int joins_two = 0;
+    int size = 0;
+    if (comm == MPI_COMM_NULL)
+        return impel_fail(IMPEL_E_ARGUMENT, "impel_mpi_open: comm: it is MPI_COMM_NULL");
+    if (MPI_Comm_test_inter(comm, &joins_two) != MPI_SUCCESS || joins_two)
+        return impel_fail(IMPEL_E_ARGUMENT, "impel_mpi_open: comm: it is not an intracommunicator");
+    MPI_Comm_size(comm, &size);
+    if (size > MOST_RANKS)
+        return impel_fail(IMPEL_E_ARGUMENT, "impel_mpi_open: comm: it has more than %d ranks", MOST_RANKS);
+    return IMPEL_OK;
+}
+
+static impel_status release_group(group *g)
+{
+    release_buffers(g, 0);
+    free(g->ballots);
+    free(g->counts);
+    g->ballots = NULL;
+    g->counts = NULL;
+    return mpi_status(MPI_Comm_free(&g->comm));
+}
+
+/* Takes over `comm`. NULL on every rank if any has no memory, which is settled here because a vote needs some. */
+static group *new_group(MPI_Comm comm)
+{
+    group made = {.comm = comm, .algorithm = "mpi_open"};
+    int level = MPI_THREAD_SINGLE;
+    MPI_Comm_rank(comm, &made.rank);
+    MPI_Comm_size(comm, &made.size);
+    MPI_Query_thread(&level);
+    made.any_thread = level >= MPI_THREAD_SERIALIZED;
+    made.ballots = calloc((size_t)made.size, sizeof *made.ballots);
+    made.counts = calloc((size_t)made.size, 2 * sizeof *made.counts);
+    group *g = malloc(sizeof *g);
+    int all_have = g && made.ballots && made.counts;
+    if (MPI_Allreduce(MPI_IN_PLACE, &all_have, 1, MPI_INT, MPI_LAND, comm) != MPI_SUCCESS || !all_have || !g) {
+        release_group(&made);
+        free(g);
+        return NULL;
+    }
+    *g = made;
+    g->next = all_groups;
+    while (!atomic_compare_exchange_weak(&all_groups, &g->next, g))
+        continue;
+    return g;
+}
+
+static impel_status make_policy(group *g, impel_policy local, impel_policy *policy)
+{
+    if (!policy)
+        return impel_fail(IMPEL_E_ARGUMENT, "policy: the pointer is null");
+    impel_status status = impel_policy_status(local);
+    if (status)
+        return impel_fail(status, "local: %s", impel_last_error());
+    if (group_behind(local))
+        return impel_fail(IMPEL_E_ARGUMENT, "local: it is an MPI policy itself");
+    status = read_piece(&g->piece);
+    if (!status)
+        status = impel_register_system(NULL, local, &mpi_slots, g, policy);
+    if (!status)
+        status = vote(g, 0, 0, g->piece, NULL);
+    for (int r = 0; r < g->size && !status; r++)
+        g->piece = lesser(g->piece, g->ballots[r].word);
+    return status;
+}
+
+impel_status impel_mpi_open(MPI_Comm comm, impel_policy local, impel_policy *policy)
+{
+    MPI_Comm own = MPI_COMM_NULL;
+    if (policy)
+        *policy = (impel_policy){{0}};
+    impel_status status = check_running("mpi_open");
+    if (!status)
+        status = check_communicator(comm);
+    if (status)
+        return status;
+    status = mpi_status(MPI_Comm_dup(comm, &own));
+    if (status)
+        return impel_fail(status, "impel_mpi_open: %s", impel_last_error());
+    group *g = new_group(own);
+    if (!g)
+        return impel_fail(IMPEL_E_MEMORY, "impel_mpi_open: a rank is out of memory");
+    status = closing_vote(g, make_policy(g, local, policy));
+    if (status)
+        release_group(g);
+    return status;
+}
+
+impel_status impel_mpi_close(impel_policy policy)
+{
+    group *g = group_behind(policy);
+    impel_status status = check_group(g, "mpi_close");
+    if (status)
+        return status;
+    status = release_group(g);
+    return status ? impel_fail(status, "impel_mpi_close: %s", impel_last_error()) : IMPEL_OK;
+}

@@ -1,0 +1,64 @@
+/* The algorithms that make each element from its position, which is the position in the whole. */
+#include "slots.h"
+#include "table.h"
+
+static bool is_floating(impel_type type)
+{
+    return type.kind == IMPEL_F32 || type.kind == IMPEL_F64;
+}
+
+/* The type in which impel_sequence works for a column of type `stored`. */
+static impel_type progression_type(impel_type start, impel_type step, impel_type stored)
+{
+    if (!is_floating(start) && !is_floating(step))
+        return is_floating(stored) ? impel_type_of(double) : impel_type_of(uint64_t);
+    const bool single = stored.kind == IMPEL_F32 && start.kind != IMPEL_F64 && step.kind != IMPEL_F64;
+    return single ? impel_type_of(float) : impel_type_of(double);
+}
+
+static impel_range progression(impel_range start, impel_range step, size_t offset, impel_type stored)
+{
+    const impel_type type = progression_type(impel_range_type(start), impel_range_type(step), stored);
+    const impel_range positions = impel_cast_typed(impel_counting(impel_val(offset), impel_length(start)), type);
+    const impel_range products = impel_mapped(impel_zip(impel_cast_typed(step, type), positions), impel_multiplies);
+    return impel_mapped(impel_zip(impel_cast_typed(start, type), products), impel_plus);
+}
+
+impel_status global_sequence(impel_policy p, impel_range out, impel_value start, impel_value step)
+{
+    const size_t n = impel_length(out);
+    census counted;
+    const impel_status status = vote(impel_state(p), 0, n, 0, &counted);
+    if (status || counted.offset == 0)
+        return status ? status : impel_sequence(impel_parent(p), out, start, step);
+    const impel_range starts = impel_constant(is_given(start) ? start : impel_val(0), n);
+    const impel_range steps = impel_constant(is_given(step) ? step : impel_val(1), n);
+    const shape stored = shape_of(out);
+    impel_range columns[IMPEL_MAX_COLUMNS];
+    impel_range borrowed[IMPEL_MAX_COLUMNS];
+    for (size_t c = 0; c < stored.count; c++) {
+        columns[c] = progression(starts, steps, counted.offset, stored.types[c]);
+        borrowed[c] = impel_borrow(&columns[c]);
+    }
+    return impel_copy(impel_parent(p), impel_zip_array(borrowed, stored.count), out);
+}
+
+/* The positions are offered in each integer type that holds the last, from the widest, until the function takes one. */
+impel_status global_tabulate(impel_policy p, impel_range out, impel_fn fn)
+{
+    const size_t n = impel_length(out);
+    census counted;
+    const impel_status status = vote(impel_state(p), 0, n, 0, &counted);
+    if (status || counted.offset == 0 || n == 0)
+        return status ? status : impel_tabulate(impel_parent(p), out, fn);
+    const impel_type types[] = {impel_type_of(uint64_t), impel_type_of(int64_t),  impel_type_of(uint32_t),
+                                impel_type_of(int32_t),  impel_type_of(uint16_t), impel_type_of(int16_t),
+                                impel_type_of(uint8_t),  impel_type_of(int8_t)};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        const impel_range from_zero = impel_counting(impel_val_typed(types[i], &(uint64_t){0}), counted.offset + n);
+        const impel_range positions = impel_slice(from_zero, counted.offset, n);
+        if (impel_range_columns(impel_mapped(positions, fn), NULL))
+            return impel_transform(impel_parent(p), positions, out, fn);
+    }
+    return impel_fail(IMPEL_E_TYPE, "fn: its parameter cannot hold the index %zu", counted.offset + n - 1);
+}

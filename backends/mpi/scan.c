@@ -1,0 +1,179 @@
+/* Scans. Each rank reduces the segment that its part ends in, and shares that total. It then scans the segment that it
+ * continues from the totals of the ranks before it, and the rest as if it were alone. Without keys all is one segment.
+ */
+#include "slots.h"
+#include "table.h"
+
+#include <string.h>
+
+typedef struct scan {
+    const impel_range *keys; /* NULL if there are none */
+    impel_range in;
+    impel_range out;
+    impel_value init;
+    const impel_fn *equal;
+    impel_fn op;
+    bool exclusive;
+} scan;
+
+/* How a part meets its neighbours. */
+typedef struct ends {
+    size_t head; /* elements that continue a segment from an earlier part */
+    size_t tail; /* elements of the last segment; 0 if no later part could continue it */
+} ends;
+
+/* The length of the run of equal keys at the front of a part that is not empty, or at its back. */
+static impel_status measure_run(impel_policy local, const scan *s, bool at_back, size_t *length)
+{
+    const size_t pairs = impel_length(s->in) - 1;
+    const impel_range left = slice_of(s->keys, 0, pairs);
+    const impel_range right = slice_of(s->keys, 1, pairs);
+    const impel_status status = impel_mismatch(local, at_back ? impel_reversed(left) : left,
+                                               at_back ? impel_reversed(right) : right, *s->equal, length);
+    ++*length;
+    return status;
+}
+
+static impel_status find_ends(group *g, impel_policy local, const scan *s, ends *found)
+{
+    const size_t n = impel_length(s->in);
+    table lasts;
+    census counted;
+    impel_status status =
+        s->keys ? share_elements(g, local, s->keys, n - 1, &lasts, &counted) : vote(g, 0, n, 0, &counted);
+    if (status)
+        return status;
+    *found = (ends){counted.place ? n : 0, counted.place + 1 < counted.holders ? n : 0};
+    if (s->keys && found->head) {
+        bool continues = false;
+        status = impel_equal(local, table_rows(&lasts, counted.place - 1, 1), slice_of(s->keys, 0, 1), *s->equal,
+                             &continues);
+        found->head = 0;
+        if (!status && continues)
+            status = measure_run(local, s, false, &found->head);
+    }
+    if (!status && s->keys && found->tail && found->head < n)
+        status = measure_run(local, s, true, &found->tail);
+    return status;
+}
+
+/* Leaves in the one row of `carry` the total of the segment that this part continues, up to here. */
+static impel_status find_carry(group *g, impel_policy local, const scan *s, const ends *e, const table *carry)
+{
+    const size_t n = impel_length(s->in);
+    const bool starts = e->head < n; /* a segment starts in this part */
+    table totals;
+    census counted;
+    impel_status status = take_table(g, local, &carry->columns, (size_t)g->size, &totals);
+    if (!status && e->tail)
+        status = impel_reduce(local, slice_of(&s->in, n - e->tail, e->tail), table_rows(&totals, 0, 1),
+                              starts ? s->init : impel_none, s->op);
+    if (!status)
+        status = share_rows(g, &totals, n, starts, &counted);
+    if (status || !e->head)
+        return status;
+    size_t parts = 0;
+    for (int r = 0; r < g->rank; r++)
+        parts = g->ballots[r].word ? 1 : parts + (g->ballots[r].length > 0);
+    return impel_reduce(local, table_rows(&totals, counted.place - parts, parts), table_rows(carry, 0, 1), impel_none,
+                        s->op);
+}
+
+/* The first row as an init. Several columns are numbers, which become the members of a struct. */
+static impel_value value_of_row(const table *t)
+{
+    if (t->columns.count == 1)
+        return impel_ref_typed(t->columns.types[0], table_cell(t, 0, 0));
+    uint64_t members[IMPEL_MAX_COLUMNS] = {0};
+    size_t size = 0;
+    size_t alignment = 1;
+    for (size_t c = 0; c < t->columns.count; c++) {
+        const impel_type type = t->columns.types[c];
+        size += -size & (type.alignment - 1U);
+        memcpy((char *)members + size, table_cell(t, 0, c), type.size);
+        size += type.size;
+        alignment = type.alignment > alignment ? type.alignment : alignment;
+    }
+    return impel_val_typed(impel_type_make(IMPEL_OPAQUE, size + (-size & (alignment - 1)), alignment), members);
+}
+
+/* The members of a zip's init must have its columns' types, so a zip that accumulates in others is converted first. */
+static impel_status scan_head(impel_policy local, const scan *s, size_t n, const table *carry)
+{
+    const shape given = shape_of(s->in);
+    impel_range in = slice_of(&s->in, 0, n);
+    impel_vector *owner = NULL;
+    impel_status status = IMPEL_OK;
+    if (given.count > 1 && memcmp(given.types, carry->columns.types, given.count * sizeof *given.types) != 0) {
+        table converted;
+        status = new_table(local, &carry->columns, n, &owner, &converted);
+        if (status)
+            return status;
+        status = impel_copy(local, in, table_rows(&converted, 0, n));
+        in = table_rows(&converted, 0, n);
+    }
+    if (!status)
+        status = (s->exclusive ? impel_exclusive_scan : impel_inclusive_scan_init)(local, in, slice_of(&s->out, 0, n),
+                                                                                   value_of_row(carry), s->op);
+    impel_vector_free(owner);
+    return status;
+}
+
+static impel_status scan_alone(impel_policy local, const scan *s, size_t first, size_t n)
+{
+    const impel_range in = slice_of(&s->in, first, n);
+    const impel_range out = slice_of(&s->out, first, n);
+    if (s->keys && s->exclusive)
+        return impel_exclusive_scan_by_key(local, slice_of(s->keys, first, n), in, out, s->init, *s->equal, s->op);
+    if (s->keys)
+        return impel_inclusive_scan_by_key(local, slice_of(s->keys, first, n), in, out, *s->equal, s->op);
+    if (s->exclusive)
+        return impel_exclusive_scan(local, in, out, s->init, s->op);
+    return is_given(s->init) ? impel_inclusive_scan_init(local, in, out, s->init, s->op)
+                             : impel_inclusive_scan(local, in, out, s->op);
+}
+
+static impel_status run_scan(impel_policy p, const scan *s)
+{
+    group *g = impel_state(p);
+    const impel_policy local = impel_parent(p);
+    const size_t n = impel_length(s->in);
+    const shape columns = accumulator_shape(s->in, s->out, s->init, s->op);
+    ends e;
+    table carry;
+    impel_status status = find_ends(g, local, s, &e);
+    if (!status)
+        status = take_table(g, local, &columns, 1, &carry);
+    if (!status)
+        status = find_carry(g, local, s, &e, &carry);
+    if (!status && e.head)
+        status = scan_head(local, s, e.head, &carry);
+    return status || e.head == n ? status : scan_alone(local, s, e.head, n - e.head);
+}
+
+impel_status global_inclusive_scan(impel_policy p, impel_range in, impel_range out, impel_fn op)
+{
+    return run_scan(p, &(scan){NULL, in, out, impel_none, NULL, op, false});
+}
+
+impel_status global_inclusive_scan_init(impel_policy p, impel_range in, impel_range out, impel_value init, impel_fn op)
+{
+    return run_scan(p, &(scan){NULL, in, out, init, NULL, op, false});
+}
+
+impel_status global_exclusive_scan(impel_policy p, impel_range in, impel_range out, impel_value init, impel_fn op)
+{
+    return run_scan(p, &(scan){NULL, in, out, init, NULL, op, true});
+}
+
+impel_status global_inclusive_scan_by_key(impel_policy p, impel_range keys, impel_range in, impel_range out,
+                                          impel_fn equal, impel_fn op)
+{
+    return run_scan(p, &(scan){&keys, in, out, impel_none, &equal, op, false});
+}
+
+impel_status global_exclusive_scan_by_key(impel_policy p, impel_range keys, impel_range in, impel_range out,
+                                          impel_value init, impel_fn equal, impel_fn op)
+{
+    return run_scan(p, &(scan){&keys, in, out, init, &equal, op, true});
+}

@@ -1,0 +1,114 @@
+/* Which algorithms the MPI system offers, and the votes around each call. */
+#include "system.h"
+
+#include "slots.h"
+
+#include <string.h>
+
+enum { LARGEST_KEPT_BUFFER = 4 << 20 };
+
+#define NAME_OF(name) #name,
+static const char *const global[] = {GLOBAL_ALGORITHMS(NAME_OF) NULL};
+
+/* Their default definitions only pass the whole range on to a global algorithm. */
+static const char *const derived[] = {
+    "transform_reduce", "count",    "count_if",        "inner_product",            "find",
+    "find_if_not",      "mismatch", "partition_point", "transform_inclusive_scan", "transform_exclusive_scan",
+    NULL};
+
+static const char *const element_wise[] = {"copy",
+                                           "fill",
+                                           "swap_ranges",
+                                           "for_each",
+                                           "transform",
+                                           "transform_if",
+                                           "transform_if_stencil",
+                                           "generate",
+                                           "replace",
+                                           "replace_if",
+                                           "replace_if_stencil",
+                                           "replace_copy",
+                                           "replace_copy_if",
+                                           "replace_copy_if_stencil",
+                                           NULL};
+
+static bool is_among(const char *algorithm, const char *const *names)
+{
+    while (*names && strcmp(*names, algorithm) != 0)
+        names++;
+    return *names != NULL;
+}
+
+impel_status check_running(const char *algorithm)
+{
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (started && !ended)
+        return IMPEL_OK;
+    return impel_fail(IMPEL_E_UNAVAILABLE, "impel_%s: it was called %s", algorithm,
+                      ended ? "after MPI_Finalize" : "before MPI_Init");
+}
+
+impel_status check_group(const group *g, const char *algorithm)
+{
+    if (!g || g->comm == MPI_COMM_NULL)
+        return impel_fail(IMPEL_E_ARGUMENT, "impel_%s: policy: it is not an open MPI policy", algorithm);
+    const impel_status status = check_running(algorithm);
+    int allowed = g->any_thread;
+    if (!status && !allowed)
+        MPI_Is_thread_main(&allowed);
+    if (status || allowed)
+        return status;
+    return impel_fail(IMPEL_E_UNSUPPORTED,
+                      "impel_%s: a call that is queued or made off the main thread needs MPI_Init_thread with "
+                      "MPI_THREAD_SERIALIZED or MPI_THREAD_MULTIPLE",
+                      algorithm);
+}
+
+static impel_status run(group *g, impel_policy p, const char *algorithm, const impel_call *call)
+{
+    impel_status status = IMPEL_OK;
+    if (is_among(algorithm, element_wise)) /* no rank writes if another's arguments are wrong */
+        status = g->depth ? IMPEL_OK : vote(g, 0, 0, 0, NULL);
+    else if (!is_among(algorithm, global) && !is_among(algorithm, derived))
+        status = impel_fail(IMPEL_E_UNSUPPORTED,
+                            "impel_%s: it has no form across MPI ranks; to run it on each part, use the local policy",
+                            algorithm);
+    if (status)
+        return status;
+    g->buffers_taken = 0;
+    g->depth++;
+    status = impel_proceed(p, call);
+    g->depth--;
+    return status;
+}
+
+static impel_status around(impel_policy p, const char *algorithm, const impel_call *call)
+{
+    group *g = impel_state(p);
+    impel_status status = check_group(g, algorithm);
+    if (status)
+        return status;
+    if (g->depth)
+        return run(g, p, algorithm, call);
+    g->algorithm = algorithm;
+    status = closing_vote(g, run(g, p, algorithm, call));
+    release_buffers(g, LARGEST_KEPT_BUFFER);
+    return status;
+}
+
+/* The other ranks are waiting in their first vote. Within another call, that one's closing vote tells them. */
+static impel_status refused(impel_policy p, const char *algorithm, impel_status status)
+{
+    group *g = impel_state(p);
+    const impel_status unusable = check_group(g, algorithm);
+    if (unusable || g->depth)
+        return unusable ? unusable : status;
+    g->algorithm = algorithm;
+    return closing_vote(g, status);
+}
+
+#define FILL_SLOT(name) .name = global_##name,
+const impel_vtable mpi_slots = {IMPEL_VTABLE_INIT, .around = around, .refused = refused, GLOBAL_ALGORITHMS(FILL_SLOT)};

@@ -1,0 +1,15 @@
+/* The MPI system, whose state is a group. */
+#ifndef IMPEL_MPI_SYSTEM_H
+#define IMPEL_MPI_SYSTEM_H
+
+#include "group.h"
+
+extern const impel_vtable mpi_slots;
+
+/* Whether MPI may be called now. `algorithm` is the caller's name without "impel_". */
+impel_status check_running(const char *algorithm);
+
+/* Whether this thread may use the group now. */
+impel_status check_group(const group *g, const char *algorithm);
+
+#endif

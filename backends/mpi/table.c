@@ -1,0 +1,107 @@
+#include "table.h"
+
+#include <string.h>
+
+shape shape_of(impel_range r)
+{
+    shape columns;
+    columns.count = impel_range_columns(r, columns.types);
+    return columns;
+}
+
+shape accumulator_shape(impel_range in, impel_range out, impel_value init, impel_fn op)
+{
+    shape columns;
+    columns.count = impel_accumulator_columns(in, out, init, op, columns.types);
+    return columns;
+}
+
+uint64_t shape_hash(const shape *columns)
+{
+    uint64_t hash = columns->count;
+    for (size_t c = 0; c < columns->count; c++)
+        hash = mix(hash, (uint64_t)columns->types[c].size << 8 | columns->types[c].kind);
+    return hash;
+}
+
+size_t row_size(const shape *columns)
+{
+    size_t size = 0;
+    for (size_t c = 0; c < columns->count; c++)
+        size += columns->types[c].size;
+    return size;
+}
+
+static size_t column_offset(const shape *columns, size_t rows, size_t column)
+{
+    size_t offset = 0;
+    for (size_t c = 0; c < column; c++)
+        offset += (rows * columns->types[c].size + IMPEL_MAX_ALIGNMENT - 1) & -(size_t)IMPEL_MAX_ALIGNMENT;
+    return offset;
+}
+
+size_t table_size(const shape *columns, size_t rows)
+{
+    const size_t most = PTRDIFF_MAX / IMPEL_MAX_COLUMNS / IMPEL_MAX_ELEMENT_SIZE;
+    return rows > most ? SIZE_MAX : column_offset(columns, rows, columns->count);
+}
+
+impel_status take_table(group *g, impel_policy local, const shape *columns, size_t rows, table *made)
+{
+    void *data = NULL;
+    const impel_status status = take_buffer(g, local, table_size(columns, rows), &data);
+    *made = (table){*columns, data, rows};
+    return status;
+}
+
+impel_status new_table(impel_policy local, const shape *columns, size_t rows, impel_vector **owner, table *made)
+{
+    const impel_status status = impel_vector_new(local, impel_type_of(uint8_t), table_size(columns, rows), owner);
+    *made = (table){*columns, impel_vector_data(*owner), rows};
+    return status;
+}
+
+void *table_cell(const table *t, size_t row, size_t column)
+{
+    return t->data + column_offset(&t->columns, t->rows, column) + row * t->columns.types[column].size;
+}
+
+impel_range table_rows(const table *t, size_t first, size_t n)
+{
+    impel_range spans[IMPEL_MAX_COLUMNS];
+    for (size_t c = 0; c < t->columns.count; c++)
+        spans[c] = impel_span_typed(t->columns.types[c], table_cell(t, first, c), n, true);
+    return t->columns.count == 1 ? spans[0] : impel_zip_array(spans, t->columns.count);
+}
+
+static impel_status share_column(const group *g, const table *t, size_t column, size_t place)
+{
+    const int size = (int)t->columns.types[column].size;
+    int *starts = g->counts + g->size;
+    for (int r = 0, start = 0; r < g->size; start += g->counts[r++]) {
+        g->counts[r] = g->ballots[r].length ? size : 0;
+        starts[r] = start;
+    }
+    void *cells = table_cell(t, 0, column);
+    memmove(table_cell(t, place, column), cells, (size_t)size);
+    return mpi_status(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, cells, g->counts, starts, MPI_BYTE, g->comm));
+}
+
+impel_status share_rows(group *g, const table *t, size_t length, uint64_t word, census *counted)
+{
+    impel_status status = vote(g, shape_hash(&t->columns), length, word, counted);
+    for (size_t c = 0; c < t->columns.count && !status; c++)
+        status = share_column(g, t, c, counted->place);
+    return status;
+}
+
+impel_status share_elements(group *g, impel_policy local, const impel_range *r, size_t index, table *shared,
+                            census *counted)
+{
+    const size_t n = impel_length(*r);
+    const shape columns = shape_of(*r);
+    impel_status status = take_table(g, local, &columns, (size_t)g->size, shared);
+    if (!status && n)
+        status = impel_copy(local, slice_of(r, index, 1), table_rows(shared, 0, 1));
+    return status ? status : share_rows(g, shared, n, index, counted);
+}

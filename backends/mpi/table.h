@@ -1,0 +1,62 @@
+/* Tables: elements of any range laid out one column after another, so that MPI can carry them as bytes. */
+#ifndef IMPEL_MPI_TABLE_H
+#define IMPEL_MPI_TABLE_H
+
+#include "group.h"
+
+typedef struct shape {
+    size_t count;
+    impel_type types[IMPEL_MAX_COLUMNS];
+} shape;
+
+typedef struct table {
+    shape columns;
+    char *data;
+    size_t rows;
+} table;
+
+shape shape_of(impel_range r);
+
+/* That in which `op` accumulates. */
+shape accumulator_shape(impel_range in, impel_range out, impel_value init, impel_fn op);
+
+/* For the topic of a vote. */
+uint64_t shape_hash(const shape *columns);
+
+size_t row_size(const shape *columns);
+
+/* The bytes of a table, or SIZE_MAX if no memory could hold it. */
+size_t table_size(const shape *columns, size_t rows);
+
+/* A table in one of the group's buffers. */
+impel_status take_table(group *g, impel_policy local, const shape *columns, size_t rows, table *made);
+
+/* A table in the local device's memory, which `*owner` holds. */
+impel_status new_table(impel_policy local, const shape *columns, size_t rows, impel_vector **owner, table *made);
+
+void *table_cell(const table *t, size_t row, size_t column);
+
+/* `n` rows from `first`, as a span or a zip of spans. */
+impel_range table_rows(const table *t, size_t first, size_t n);
+
+/* Votes, and then gives every rank the first row of `t` from each rank whose length is not 0, in rank order. `t` has a
+ * row for each rank. */
+impel_status share_rows(group *g, const table *t, size_t length, uint64_t word, census *counted);
+
+/* Takes such a table, and shares in it element `index` of each rank's part of `r`. The index is the vote's word. */
+impel_status share_elements(group *g, impel_policy local, const impel_range *r, size_t index, table *shared,
+                            census *counted);
+
+/* A slice that fits however many nodes `*r` has. */
+static inline impel_range slice_of(const impel_range *r, size_t offset, size_t n)
+{
+    return impel_slice(impel_borrow(r), offset, n);
+}
+
+/* Whether it is not impel_none, of which no range can be made. */
+static inline bool is_given(impel_value value)
+{
+    return impel_length(impel_constant(value, 1)) > 0;
+}
+
+#endif
