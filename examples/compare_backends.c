@@ -1,8 +1,6 @@
 /* Runs the same calls on every backend present, checks each against a plain loop, and prints the times. */
 #include "example.h"
 
-#include <getopt.h>
-
 enum { MAX_BACKENDS = 16, KEY_RUN = 37, LEAST_RUNS = 3, MOST_RUNS = 200 };
 static const double SECONDS_OF_RUNS = 0.05;
 
@@ -14,7 +12,7 @@ typedef struct arrays {
 
 /* The same in one backend's memory. */
 typedef struct ranges {
-    impel_range values, keys, map, out;
+    impel_range values, keys, map, out, spare;
 } ranges;
 
 /* Both forms yield an output, a number, or both. The number is the length for an output that is full. */
@@ -122,6 +120,42 @@ static size_t loop_copy_if(const arrays *a)
     return count;
 }
 
+static impel_status call_reduce_by_key(impel_policy p, const ranges *r, size_t *number)
+{
+    return impel_reduce_by_key(p, r->keys, r->values, r->spare, r->out, impel_equal_to, impel_plus, number);
+}
+
+static size_t loop_reduce_by_key(const arrays *a)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < a->n; i++) {
+        if (i == 0 || a->keys[i] != a->keys[i - 1])
+            a->out[count++] = 0;
+        a->out[count - 1] += a->values[i];
+    }
+    return count;
+}
+
+/* The time includes the copy, without which every run but the first would find its input sorted. */
+static impel_status call_sort(impel_policy p, const ranges *r, size_t *number)
+{
+    *number = impel_length(r->out);
+    const impel_status status = impel_copy(p, r->values, r->out);
+    return status ? status : impel_sort(p, r->out, impel_less);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    const uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+static size_t loop_sort(const arrays *a)
+{
+    qsort(memcpy(a->out, a->values, a->n * sizeof *a->out), a->n, sizeof *a->out, compare_values);
+    return a->n;
+}
+
 static const algorithm algorithms[] = {
     {"transform", 8, true, call_transform, loop_transform},
     {"reduce", 4, false, call_reduce, loop_reduce},
@@ -130,6 +164,8 @@ static const algorithm algorithms[] = {
     {"find", 2, false, call_find, loop_find},
     {"scatter", 12, true, call_scatter, loop_scatter},
     {"copy_if", 6, true, call_copy_if, loop_copy_if},
+    {"reduce_by_key", 8, true, call_reduce_by_key, loop_reduce_by_key},
+    {"sort", 8, true, call_sort, loop_sort},
 };
 enum { ALGORITHM_COUNT = sizeof algorithms / sizeof *algorithms };
 
@@ -217,14 +253,13 @@ static void fill_inputs(const arrays *a)
 
 typedef struct backend {
     impel_policy policy;
-    impel_vector *vectors[4];
+    pool memory;
     ranges data;
 } backend;
 
-static impel_range upload(backend *b, int slot, const uint32_t *array, size_t n)
+static impel_range upload(backend *b, const uint32_t *array, size_t n)
 {
-    check(impel_vector_from(b->policy, impel_span(array, n), &b->vectors[slot]));
-    return impel_vector_range(b->vectors[slot]);
+    return pool_copy(&b->memory, b->policy, impel_span(array, n));
 }
 
 /* Returns how many can run here. */
@@ -239,8 +274,8 @@ static int open_backends(backend *backends, const arrays *a, FILE *notes)
             continue;
         }
         fprintf(notes, "%-8s %s\n", impel_backend_name(i), impel_device_name(b->policy));
-        b->data = (ranges){upload(b, 0, a->values, a->n), upload(b, 1, a->keys, a->n), upload(b, 2, a->map, a->n),
-                           upload(b, 3, a->out, a->n)};
+        b->data = (ranges){upload(b, a->values, a->n), upload(b, a->keys, a->n), upload(b, a->map, a->n),
+                           upload(b, a->out, a->n), upload(b, a->out, a->n / KEY_RUN + 1)};
         count++;
     }
     return count;
@@ -285,7 +320,7 @@ static bool compare(const algorithm *alg, const backend *backends, int count, co
             printf("%s,%s,%zu,%.6f,%.3f,%.3f,%s\n", alg->name, name, a->n, 1e3 * seconds, rate, baseline / seconds,
                    verdict);
         else
-            printf("%-12s %-8s %10.4f %8.1f %8.2fx  %s\n", alg->name, name, 1e3 * seconds, rate, baseline / seconds,
+            printf("%-13s %-8s %10.4f %8.1f %8.2fx  %s\n", alg->name, name, 1e3 * seconds, rate, baseline / seconds,
                    verdict);
         all_correct &= correct;
     }
@@ -311,7 +346,7 @@ int main(int argc, char **argv)
     if (o.csv)
         puts("algorithm,backend,elements,milliseconds,gb_per_second,speedup,check");
     else
-        printf("\n%zu elements of 32 bits\n%-12s %-8s %10s %8s %9s  %s\n", o.n, "algorithm", "backend", "time (ms)",
+        printf("\n%zu elements of 32 bits\n%-13s %-8s %10s %8s %9s  %s\n", o.n, "algorithm", "backend", "time (ms)",
                "GB/s", "speed-up", "check");
 
     bool all_correct = true;
@@ -320,8 +355,7 @@ int main(int argc, char **argv)
             all_correct &= compare(&algorithms[i], backends, count, &a, seen, o.csv);
 
     for (int i = 0; i < count; i++)
-        for (int slot = 0; slot < 4; slot++)
-            impel_vector_free(backends[i].vectors[slot]);
+        pool_free(&backends[i].memory);
     free(memory);
     return !all_correct;
 }

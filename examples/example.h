@@ -1,22 +1,77 @@
-/* What the examples share: error reports, a clock and a number parser. */
+/* What the examples share: error reports, memory, a clock and options. */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
 #include <impel/impel.h>
 
 #include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+/* Prints a line after the program's name, and exits with status 1. */
+__attribute__((format(printf, 1, 2))) static inline _Noreturn void die(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fprintf(stderr, "%s: ", program_invocation_short_name);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    va_end(args);
+    exit(1);
+}
+
 /* Prints Impel's message and exits, unless `status` is IMPEL_OK. */
 static inline void check(impel_status status)
 {
-    if (status) {
-        fprintf(stderr, "%s: %s\n", program_invocation_short_name, impel_last_error());
-        exit(1);
-    }
+    if (status)
+        die("%s", impel_last_error());
+}
+
+static inline void flush_output(void)
+{
+    if (fflush(stdout) || ferror(stdout))
+        die("standard output: %s", strerror(errno));
+}
+
+/* The backend with this name; for NULL, the best GPU, else the best CPU backend. */
+static inline impel_policy choose_backend(const char *name)
+{
+    const impel_policy p = name ? impel_backend(name) : impel_device();
+    check(impel_policy_status(p));
+    return p;
+}
+
+/* Vectors that are freed together. */
+typedef struct pool {
+    impel_vector *vectors[16];
+    size_t count;
+} pool;
+
+/* `n` zeroed elements in the memory of p's device. */
+static inline impel_range pool_take(pool *from, impel_policy p, impel_type type, size_t n)
+{
+    if (from->count == sizeof from->vectors / sizeof *from->vectors)
+        die("the pool of vectors is full");
+    check(impel_vector_new(p, type, n, &from->vectors[from->count]));
+    return impel_vector_range(from->vectors[from->count++]);
+}
+
+/* A copy of `r` there. Under impel_serial(), impel_range_data then gives it to a plain loop. */
+static inline impel_range pool_copy(pool *from, impel_policy p, impel_range r)
+{
+    const impel_range copy = pool_take(from, p, impel_range_type(r), impel_length(r));
+    check(impel_copy(p, r, copy));
+    return copy;
+}
+
+static inline void pool_free(pool *all)
+{
+    while (all->count)
+        impel_vector_free(all->vectors[--all->count]);
 }
 
 static inline double seconds_now(void)
@@ -24,6 +79,25 @@ static inline double seconds_now(void)
     struct timespec t;
     clock_gettime(CLOCK_MONOTONIC, &t);
     return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
+}
+
+/* Exits with the help unless `option`, the last that getopt_long gave, ends them and no argument is `left`. */
+static inline void end_options(int option, int left, const char *help)
+{
+    if (option == -1 && left == 0)
+        return;
+    fputs(help, option == 'h' ? stdout : stderr);
+    exit(option == 'h' ? 0 : 2);
+}
+
+/* The same for a program that takes one file, which it returns. */
+static inline const char *only_file(int option, int argc, char **argv, const char *help)
+{
+    end_options(option, 0, help);
+    if (optind == argc - 1)
+        return argv[optind];
+    fprintf(stderr, "%s: give one FILE, or - for standard input; see --help\n", program_invocation_short_name);
+    exit(2);
 }
 
 /* A length written as 1000000, 1e6 or 2^20, up to 2^31. Exits if it is anything else. */

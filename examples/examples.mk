@@ -1,4 +1,5 @@
-EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out $(MPI_SOURCES),$(wildcard examples/*.c)))
+MPI_EXAMPLES := $(if $(MPI_LIBRARY),$(patsubst %.c,$(BUILD)/%,$(filter examples/%,$(MPI_SOURCES))))
 CUDA_EXAMPLES := $(patsubst %.cu,$(BUILD)/%,$(wildcard examples/*.cu))
 # The default runs on any GPU that the toolkit supports, through the driver's compiler.
 NVCCFLAGS ?= -O2
@@ -10,7 +11,7 @@ NVCC_WORKS := $(shell $(NVCC) $(NVCCFLAGS) -E -x cu /dev/null >/dev/null 2>&1 &&
 endif
 
 .PHONY: examples demo test-examples
-examples: $(EXAMPLES) $(if $(NVCC_WORKS),$(CUDA_EXAMPLES)) $(LIBRARIES) ## Build the examples
+examples: $(EXAMPLES) $(MPI_EXAMPLES) $(if $(NVCC_WORKS),$(CUDA_EXAMPLES)) $(LIBRARIES) ## Build the examples
 
 test-examples: examples ## Check the examples' output
 	tests/examples.sh $(BUILD)
@@ -21,6 +22,10 @@ demo: $(BUILD)/examples/compare_backends $(LIBRARIES) ## Run the same algorithms
 $(EXAMPLES): $(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $< $(USE_IMPEL)
+
+$(MPI_EXAMPLES): $(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(MPI_LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $< $(USE_IMPEL_MPI)
 
 $(BUILD)/objects/examples/%.o: examples/%.cu
 	@mkdir -p $(@D)

@@ -2,8 +2,6 @@
  * piece's copies overlap another's work. On a CPU backend each stream is a worker thread. */
 #include "example.h"
 
-#include <getopt.h>
-
 enum { STREAMS = 2, PIECES = 16, RUNS = 5 };
 
 static const char help[] = "usage: stream_pipeline [--backend NAME] [--size N]\n"
@@ -76,18 +74,14 @@ static pipeline parse_options(int argc, char **argv)
         else
             n = parse_size(optarg);
     }
-    if (letter != -1 || optind < argc) {
-        fputs(help, letter == 'h' ? stdout : stderr);
-        exit(letter == 'h' ? 0 : 2);
-    }
+    end_options(letter, argc - optind, help);
     return (pipeline){
-        .policy = backend ? impel_backend(backend) : impel_device(), .n = n, .piece = (n + PIECES - 1) / PIECES};
+        .policy = choose_backend(backend), .n = n, .piece = (n + PIECES - 1) / PIECES};
 }
 
 int main(int argc, char **argv)
 {
     pipeline p = parse_options(argc, argv);
-    check(impel_policy_status(p.policy));
     const impel_type type = impel_type_of(uint32_t);
     check(impel_vector_new_pinned(p.policy, type, p.n, &p.in));
     check(impel_vector_new_pinned(p.policy, type, p.n, &p.out));

@@ -1,7 +1,6 @@
 /* Counts a file's lines, words and bytes and finds its longest line, one block at a time, on any backend. */
 #include "example.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 
 enum { BLOCK = 4 << 20 };
@@ -110,40 +109,26 @@ static int count_file(counter *c, FILE *file)
     return error;
 }
 
-static int complain(const char *name, int error)
-{
-    fprintf(stderr, "text_stats: %s: %s\n", name, strerror(error));
-    return 1;
-}
-
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
         {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
     const char *backend = NULL;
-    for (int letter; (letter = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (letter != 'b') {
-            fputs(help, letter == 'h' ? stdout : stderr);
-            return letter == 'h' ? 0 : 2;
-        }
+    int option;
+    while ((option = getopt_long(argc, argv, "h", options, NULL)) == 'b')
         backend = optarg;
-    }
-    if (optind != argc - 1) {
-        fprintf(stderr, "text_stats: give one FILE, or - for standard input; see --help\n");
-        return 2;
-    }
+    const char *path = only_file(option, argc, argv, help);
 
-    counter c = {.policy = backend ? impel_backend(backend) : impel_device(), .last = ' '};
-    check(impel_policy_status(c.policy));
-    const char *path = argv[optind];
+    counter c = {.policy = choose_backend(backend), .last = ' '};
     FILE *file = strcmp(path, "-") ? fopen(path, "rb") : stdin;
     if (!file)
-        return complain(path, errno);
+        die("%s: %s", path, strerror(errno));
     const int error = count_file(&c, file);
     fclose(file);
     if (error)
-        return complain(path, error);
+        die("%s: %s", path, strerror(error));
 
     printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", c.lines, c.words, c.bytes, c.longest);
-    return fflush(stdout) ? complain("standard output", errno) : 0;
+    flush_output();
+    return 0;
 }

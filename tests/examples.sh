@@ -43,19 +43,128 @@ test_text_stats() {
     same "control characters" "1 2 10 9" "$(printf 'a\001b \002 \177c\000\n' | "$examples/text_stats" -)"
     same "only control characters" "0 0 2 2" "$(printf '\000\001' | "$examples/text_stats" -)"
     same "UTF-8" "1 2 6 5" "$(printf '\303\251 \303\240\n' | "$examples/text_stats" -)"
+}
 
-    says 0 '^usage' "$examples/text_stats" --help
-    says 2 'give one FILE' "$examples/text_stats"
-    says 1 'absent: No such file' "$examples/text_stats" "$scratch/absent"
-    says 1 'Is a directory' "$examples/text_stats" "$scratch"
-    says 1 'nonesuch' "$examples/text_stats" --backend nonesuch README.md
+reference_frequencies() {
+    tr -s ' \t\n\v\f\r' '\n' <"$1" | sed '/^$/d' | sort | uniq -c | sort -s -k1,1nr
+}
+
+test_word_frequency() {
+    cat README.md docs/*.md core/*.c >"$scratch/prose"
+    # Words that agree in their first 7, 8 and 9 bytes, UTF-8, Latin-1, a control character, and each kind of line end.
+    printf 'abcdefgh abcdefg abcdefghi abcdefghj\rabcdefgh\tabcdefghi\r\nabcdefghij abcdefgh\001 ' >"$scratch/alike"
+    printf 'caf\303\251 cafe caf\351 \303\240 \302\240 caf\303\251\nabcdefghi' >>"$scratch/alike"
+    for name in prose alike texts/empty texts/blank texts/one-letter texts/white-space texts/one-long-word; do
+        reference_frequencies "$scratch/$name" >"$scratch/expected"
+        for backend in $backends; do
+            "$examples/word_frequency" --backend "$backend" "$scratch/$name" >"$scratch/actual" || echo failed >"$scratch/actual"
+            same "word_frequency on $backend: $name" "" "$(cmp "$scratch/expected" "$scratch/actual" 2>&1)"
+        done
+    done
+    same "a byte-order mark" "      2 a" "$(printf '\357\273\277a a' | "$examples/word_frequency" -)"
+
+    printf '\377\376a\000' >"$scratch/utf16"
+    printf 'ab\000c' >"$scratch/binary"
+    says 1 'utf16: it is in UTF-16' "$examples/word_frequency" "$scratch/utf16"
+    says 1 'binary: byte 3 is zero' "$examples/word_frequency" "$scratch/binary"
+}
+
+# matrix KIND LINES: writes a file with this end to its header, and these lines after it.
+matrix() { printf '%%%%MatrixMarket matrix %s\n%b' "$1" "$2" >"$scratch/a.mtx"; }
+
+# product Y KIND LINES
+product() {
+    matrix "$2" "$3"
+    for backend in $backends; do
+        same "spmv on $backend: $2" "$1" "$(echo $("$examples/spmv" --backend "$backend" --print "$scratch/a.mtx" 2>&1))"
+    done
+}
+
+# rejected MESSAGE KIND LINES
+rejected() {
+    matrix "$2" "$3"
+    says 1 "a.mtx:$1" "$examples/spmv" "$scratch/a.mtx"
+}
+
+test_spmv() {
+    product '1 0 -7.5 0' 'coordinate real general' '% note\n\n4 3 4\n3 3 -1\n1 1 1\n3 1 1.5\n3 3 -2'
+    product '8 3 9' 'coordinate integer symmetric' '3 3 3\n1 1 2\n2 1 3\n3 3 3\n'
+    product '-6 3' 'coordinate real skew-symmetric' '2 2 1\n2 1 3\n'
+    product '3 2 1' 'coordinate pattern symmetric' '3 3 2\n1 3\n2 2\n'
+    product '30 -1' 'Coordinate REAL General\r' '2 2 2\r\n 1\t2  1.5D+1 \r2 1 -1e0\r\n\r\n'
+    product '0 0' 'coordinate real general' '2 5 0\n'
+    product '' 'coordinate real general' '0 0 0\n'
+
+    # One full row, every other row empty, and entries out of order.
+    awk 'BEGIN { n = 20000; print "%%MatrixMarket matrix coordinate integer general"; print n, n, 4 * n
+                 for (i = n; i > 0; i--) { print 7, i, i % 5 - 2
+                     for (k = 1; k <= 3; k++) print i * k * 7919 % (n / 2) * 2 + 1, i * k % n + 1, k } }' >"$scratch/large.mtx"
+    awk 'NR == 2 { n = $1 } NR > 2 { y[$1] += $3 * $2 } END { for (i = 1; i <= n; i++) printf "%d\n", y[i] }' \
+        "$scratch/large.mtx" >"$scratch/expected"
+    for backend in $backends; do
+        same "spmv on $backend: large" "" \
+            "$("$examples/spmv" --backend "$backend" --print - <"$scratch/large.mtx" | cmp "$scratch/expected" - 2>&1)"
+    done
+    matrix 'coordinate real general' '2 2 2\n1 1 3e200\n2 2 -2e200\n'
+    says 0 '^sum of y  *-1e+200$' "$examples/spmv" "$scratch/a.mtx"
+    says 0 '^norm of y  *5e+200$' "$examples/spmv" "$scratch/a.mtx"
+}
+
+test_spmv_errors() {
+    real='coordinate real general'
+    rejected "1: the header says 'array'" 'array real general' '1 1\n1\n'
+    rejected "1: the header says 'complex'" 'coordinate complex general' '1 1 1\n1 1 1 0\n'
+    rejected '1: the header must be followed' "$real" ''
+    rejected "2: the number of rows is '99999999999'" "$real" '99999999999 2 0\n'
+    rejected '2: a symmetric matrix must be square' 'coordinate real symmetric' '2 3 0\n'
+    rejected "3: the row is '0', not a whole number from 1 to 2" "$real" '2 2 1\n0 1 1\n'
+    rejected "3: the column is '3'" "$real" '2 2 1\n1 3 1\n'
+    rejected "3: the value is '1,5'" "$real" '2 2 1\n1 1 1,5\n'
+    rejected "3: the value is 'nan'" "$real" '2 2 1\n1 1 nan\n'
+    rejected "3: the value is '1.5', but" 'coordinate integer general' '2 2 1\n1 1 1.5\n'
+    rejected '3: an entry must be a row, a column and a value' "$real" '2 2 1\n1 1\n'
+    rejected '3: an entry must be a row and a column' 'coordinate pattern general' '2 2 1\n1 1 5\n'
+    rejected '3: the file ends after 1 of its 999999999999 entries' "$real" '2 2 999999999999\n1 1 1\n'
+    rejected '4: there are more entries than the 1' "$real" '2 2 1\n1 1 1\n2 2 1\n'
+    rejected '4: there are entries on both sides' 'coordinate real symmetric' '2 2 2\n2 1 1\n1 2 1\n'
+    rejected '3: the diagonal' 'coordinate real skew-symmetric' '2 2 1\n1 1 1\n'
+    says 1 'README.md:1: a Matrix Market file starts with' "$examples/spmv" README.md
+    says 1 'empty: the file is empty' "$examples/spmv" "$scratch/texts/empty"
+    matrix "$real" '1 2 1\n1 2 1e308\n'
+    says 1 'row 1 of the product overflows' "$examples/spmv" "$scratch/a.mtx"
+}
+
+test_particles() {
+    expected=$("$examples/particles" --backend serial --size 200001 --grid 37 | sed 's/ on serial//')
+    for backend in $backends; do
+        same "particles on $backend" "$expected" \
+            "$("$examples/particles" --backend "$backend" --size 200001 --grid 37 | sed "s/ on $backend//")"
+        says 0 '^fullest cell  (0, 0, 0), with 1000$' "$examples/particles" --backend "$backend" --size 1e3 --grid 1
+        says 0 '^empty cells   999$' "$examples/particles" --backend "$backend" --size 1 --grid 10
+    done
+    says 0 '^1048576 particles in 32768 cells .* checked$' "$examples/particles"
+    says 0 '^usage' "$examples/particles" --help
+    says 1 'nonesuch' "$examples/particles" --backend nonesuch
+    for side in 0 513 1.5 ''; do
+        says 2 'whole number from 1 to 512' "$examples/particles" --grid "$side"
+    done
+}
+
+test_file_arguments() {
+    for example in text_stats word_frequency spmv; do
+        says 0 '^usage' "$examples/$example" --help
+        says 2 'give one FILE' "$examples/$example"
+        says 1 'absent: No such file' "$examples/$example" "$scratch/absent"
+        says 1 'Is a directory' "$examples/$example" "$scratch"
+        says 1 'nonesuch' "$examples/$example" --backend nonesuch README.md
+    done
 }
 
 test_compare_backends() {
     for size in 1 300001; do
         "$examples/compare_backends" --size $size --csv >"$scratch/table" 2>/dev/null || true
         for backend in $backends; do
-            same "compare_backends on $backend, $size elements" 7 "$(grep -c ",$backend,$size,.*,ok$" "$scratch/table")"
+            same "compare_backends on $backend, $size elements" 9 "$(grep -c ",$backend,$size,.*,ok$" "$scratch/table")"
         done
     done
     says 0 '^find  *serial .* 1.00x  ok$' "$examples/compare_backends" --size 2^10 --algorithm scan,find
@@ -86,6 +195,11 @@ inherited: 30 10 40 20, calls to the override: 2" "$("$examples/custom_system")"
 backends=$("$examples/list_backends" | awk '!NF { exit } !/unavailable/ { sub(/:.*/, "", $1); print $1 }' | uniq)
 make_texts
 test_text_stats
+test_word_frequency
+test_spmv
+test_spmv_errors
+test_particles
+test_file_arguments
 test_compare_backends
 test_other_examples
 conclude "examples on $(echo $backends)"

@@ -24,6 +24,8 @@ need clang-tidy command -v clang-tidy
 need pkg-config command -v pkg-config
 need check pkg-config --exists check
 need libomp-dev has_header clang omp.h
+need libopenmpi-dev sh -c 'echo "#include <mpi.h>" | mpicc -E -x c -'
+need openmpi-bin command -v mpirun
 need libamdhip64-dev has_header gcc hip/hip_version.h
 
 [ -n "$missing" ] || exit 0

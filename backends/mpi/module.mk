@@ -8,6 +8,8 @@ MPI_SOURCES := $(wildcard backends/mpi/*.c tests/mpi/*.c examples/mpi_*.c)
 
 ifeq ($(and $(MPI_COMMAND),$(call builds,\043include <mpi.h>\nint main(void) { return MPI_Finalize(); },$(MPI_CFLAGS) $(MPI_LIBS))),yes)
 MPI_LIBRARY := $(LIB)/libimpel_mpi.so
+SHARED += $(MPI_LIBRARY)
+PKG_CONFIGS += backends/mpi/impel-mpi.pc.in
 USE_IMPEL_MPI := -limpel_mpi $(USE_IMPEL) $(MPI_LIBS)
 
 $(call objects,$(MPI_SOURCES)): OWN_FLAGS := $(MPI_CFLAGS)
@@ -15,20 +17,8 @@ $(call objects,$(wildcard backends/mpi/*.c)): OWN_FLAGS := $(MPI_CFLAGS) $(LIBRA
 $(MPI_SOURCES:%=$(BUILD)/tidy/%.ok): private PREPROCESS += $(MPI_CFLAGS)
 
 # It stays loaded because the systems that it registers do.
-$(MPI_LIBRARY).$(SOVERSION): $(call objects,$(wildcard backends/mpi/*.c)) $(CORE)
-	$(LINK_MODULE) -Wl,-soname,$(@F) -Wl,-z,nodelete $(MPI_LIBS)
-
-$(MPI_LIBRARY): $(MPI_LIBRARY).$(SOVERSION)
-	ln -sf $(<F) $@
-
-.PHONY: install-mpi
-libraries: $(MPI_LIBRARY)
-install: install-mpi
-install-mpi: $(MPI_LIBRARY)
-	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
-	install -m 755 $(MPI_LIBRARY).$(SOVERSION) "$(DESTDIR)$(PREFIX)/lib"
-	ln -sf libimpel_mpi.so.$(SOVERSION) "$(DESTDIR)$(PREFIX)/lib/libimpel_mpi.so"
-	sed 's/@VERSION@/$(VERSION)/' backends/mpi/impel-mpi.pc.in > "$(DESTDIR)$(PREFIX)/lib/pkgconfig/impel-mpi.pc"
+$(MPI_LIBRARY).$(VERSION): $(call objects,$(wildcard backends/mpi/*.c)) $(CORE)
+	$(LINK_MODULE) $(SONAME) -Wl,-z,nodelete $(MPI_LIBS)
 else
 MPI_UNBUILDABLE := $(MPI_SOURCES)
 endif
