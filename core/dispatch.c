@@ -53,7 +53,7 @@ static impel_status run_handler(const policy *p, const impel_call *call)
     if (!status && p->pending)
         status = event_wait_for_parts(p->pending); /* the slot may look at the data from the host */
     if (status)
-        return status;
+        return refuse_call(p, call, status);
     if (p->pending)
         stream_settle(policy_stream(p));
     policy inside = policy_settings(p);
@@ -130,6 +130,6 @@ impel_status dispatch(const impel_policy *given, const impel_call *call)
     if (p.async)
         return queue_call(&p, status, call);
     if (!status)
-        status = wait_for_turn(&p, call);
+        status = refuse_call(&p, call, wait_for_turn(&p, call));
     return status ? status : run_call(&p, call);
 }

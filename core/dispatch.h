@@ -53,6 +53,14 @@ impel_status check_call(const impel_call *call);
 /* Runs a call under a resolved policy whose ordering has been seen to. */
 impel_status run_call(const policy *p, const impel_call *call);
 
+/* refusal.c */
+
+/* If `status` is a failure, tells it to the systems whose slots the call will now never reach. Returns the status. */
+impel_status refuse_call(const policy *p, const impel_call *call, impel_status status);
+
+/* Whether there is such a system. */
+bool refusal_is_heard(const policy *p, const impel_call *call);
+
 /* queue.c */
 
 /* Queues a call, or reports on its event why `status`, that of resolving the policy, or the call itself failed. */

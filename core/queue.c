@@ -38,7 +38,7 @@ static impel_status named(impel_status status, const impel_call *call)
 static impel_status run_after_parts(impel_event *e, const policy *p, const impel_call *call)
 {
     const impel_status status = named(event_wait_for_parts(e), call);
-    return status ? status : run_call(p, call);
+    return status ? refuse_call(p, call, status) : run_call(p, call);
 }
 
 impel_status run_queued_call(impel_event *e)
@@ -53,12 +53,13 @@ static impel_status queue_on_host(impel_event *e, const policy *p, const impel_c
 {
     if (on_worker()) /* a slot that waited for this call would wait for its own thread */
         return run_after_parts(e, p, call);
-    impel_status status = check_call(call);
+    /* A system that hears of bad arguments does so in the call's turn, on the worker. */
+    impel_status status = refusal_is_heard(p, call) ? IMPEL_OK : check_call(call);
     if (!status)
         status = named(worker_start(e->stream), call);
     if (!status && !(e->call = copy_call(p, call)))
         status = impel_fail(IMPEL_E_MEMORY, "%s: out of memory", call->what->name);
-    return status;
+    return refuse_call(p, call, status);
 }
 
 static impel_status queue_on_device(impel_event *e, policy *p, const impel_call *call)
@@ -68,8 +69,7 @@ static impel_status queue_on_device(impel_event *e, policy *p, const impel_call 
     for (size_t i = 0; i < e->part_count && !status; i++)
         status = named(event_follow(e->parts[i], e->stream), call);
     p->pending = e;
-    if (!status)
-        status = run_call(p, call);
+    status = status ? refuse_call(p, call, status) : run_call(p, call);
     /* With no work of its own, as on an empty range, the event would complete before those that it follows. */
     return status || e->jobs ? status : named(event_wait_for_parts(e), call);
 }

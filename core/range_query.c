@@ -28,6 +28,37 @@ impel_type impel_range_type(impel_range r)
     return !p.error.status && row.count == 1 ? row.column[0]->type : type_of_kind(IMPEL_VOID);
 }
 
+static size_t list_columns(const plan *p, const impel_row *row, impel_type *types)
+{
+    const size_t count = p->error.status ? 0 : row->count;
+    for (size_t c = 0; types && c < count; c++)
+        types[c] = row->column[c]->type;
+    return count;
+}
+
+size_t impel_range_columns(impel_range r, impel_type types[IMPEL_MAX_COLUMNS])
+{
+    plan p;
+    impel_row row;
+    lower_alone(&p, range_of(&r), &row);
+    return list_columns(&p, &row, types);
+}
+
+size_t impel_accumulator_columns(impel_range in, impel_range out, impel_value init, impel_fn op,
+                                 impel_type types[IMPEL_MAX_COLUMNS])
+{
+    plan p;
+    impel_row elements;
+    impel_row stored;
+    impel_row combined;
+    impel_row start;
+    plan_start(&p);
+    plan_input(&p, &in, "in", &elements);
+    plan_output(&p, &out, "out", 0, WRITE_ALL, &stored);
+    plan_operator(&p, &op, &init, &stored, &elements, &combined, &start);
+    return list_columns(&p, &elements, types);
+}
+
 bool range_is_contiguous(const range *r, contiguous *memory)
 {
     plan p;

@@ -120,7 +120,8 @@ static inline entry read_entry(matrix_reader *r, const coordinate_matrix *m)
     r->seen_below |= e.row > e.column;
     r->seen_above |= e.row < e.column;
     if (r->symmetry != GENERAL && r->seen_below && r->seen_above)
-        REJECT(r, "%s", "there are entries on both sides of the diagonal; list one triangle, or say general in the header");
+        REJECT(r, "%s",
+               "there are entries on both sides of the diagonal; list one triangle, or say general in the header");
     if (r->symmetry == SKEW_SYMMETRIC && e.row == e.column && e.value != 0)
         REJECT(r, "%s", "the diagonal of a skew-symmetric matrix must be zero");
     return e;

@@ -1,4 +1,5 @@
-/* Sorts particles into the cells of a grid, as a simulation does before it looks for neighbours, and weighs each cell. */
+/* Sorts particles into the cells of a grid, as a simulation does before it looks for neighbours, and weighs each cell.
+ */
 #include "example.h"
 
 #include <math.h>
@@ -7,7 +8,8 @@ enum { LARGEST_SIDE = 512 };
 
 static const char help[] =
     "usage: particles [--backend NAME] [--size N] [--grid SIDE]\n"
-    "Scatters particles in a cube, more densely in its middle, and sorts them into the cells of a grid. It checks every\n"
+    "Scatters particles in a cube, more densely in its middle, and sorts them into the cells of a grid. It checks "
+    "every\n"
     "cell against a plain loop, and prints how they are filled. All backends give the same particles and cells.\n\n"
     "  --backend NAME  serial, openmp, cuda, ...; default: the best GPU, else the best CPU backend\n"
     "  --size N        particles, such as 1000000, 1e6 or 2^20; default: 2^20\n"

@@ -5,7 +5,8 @@
 
 static const char help[] =
     "usage: spmv [--backend NAME] [--print] FILE.mtx\n"
-    "Converts a matrix A to compressed sparse rows and computes y = A x for x = 1, 2, 3, ... It checks y against a plain\n"
+    "Converts a matrix A to compressed sparse rows and computes y = A x for x = 1, 2, 3, ... It checks y against a "
+    "plain\n"
     "loop, and prints its sum and norm. FILE may be - for standard input.\n\n"
     "The file is in Matrix Market coordinate format: real, integer or pattern, and general, symmetric or\n"
     "skew-symmetric. Entries may come in any order, and those at one position are added.\n\n"
@@ -74,7 +75,8 @@ static void print_summary(impel_policy p, const coordinate_matrix *m, const csr_
     double sum, largest, squares;
     check(impel_reduce(p, y, impel_into(&sum), impel_val(0.0), impel_plus));
     check(impel_transform_reduce(p, y, impel_into(&largest), impel_val(DBL_MIN), magnitude, impel_maximum));
-    const impel_range scaled = impel_mapped(y, impel_bind(impel_divides, impel_val(largest))); /* squares cannot overflow */
+    const impel_range scaled =
+        impel_mapped(y, impel_bind(impel_divides, impel_val(largest))); /* squares cannot overflow */
     check(impel_transform_reduce(p, scaled, impel_into(&squares), impel_val(0.0), impel_square, impel_plus));
     printf("%zu by %zu with %zu entries on %s, result checked\n", m->rows, m->columns, impel_length(a->values),
            impel_policy_name(p));

@@ -75,8 +75,7 @@ static pipeline parse_options(int argc, char **argv)
             n = parse_size(optarg);
     }
     end_options(letter, argc - optind, help);
-    return (pipeline){
-        .policy = choose_backend(backend), .n = n, .piece = (n + PIECES - 1) / PIECES};
+    return (pipeline){.policy = choose_backend(backend), .n = n, .piece = (n + PIECES - 1) / PIECES};
 }
 
 int main(int argc, char **argv)

@@ -22,6 +22,7 @@ need clang command -v clang
 need clang-format command -v clang-format
 need clang-tidy command -v clang-tidy
 need pkg-config command -v pkg-config
+need cmake command -v cmake
 need check pkg-config --exists check
 need libomp-dev has_header clang omp.h
 need libopenmpi-dev sh -c 'echo "#include <mpi.h>" | mpicc -E -x c -'

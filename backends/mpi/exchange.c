@@ -1,5 +1,5 @@
-/* Moving elements between ranks. They pass in pieces through two host buffers, so a part may be any range in any memory,
- * and no message outgrows the int that counts its bytes. */
+/* Moving elements between ranks. They pass in pieces through two host buffers, so a part may be any range in any
+ * memory, and no message outgrows the int that counts its bytes. */
 #include "sort.h"
 
 typedef struct channel {

@@ -57,7 +57,8 @@ static impel_status cast_ballot(group *g, ballot mine)
     for (int r = 1; r < g->size; r++)
         if (g->ballots[r].topic != g->ballots[0].topic)
             return settle(
-                g, impel_fail(IMPEL_E_ARGUMENT, "ranks 0 and %d differ in the algorithm, the types or the bins", r), -1);
+                g, impel_fail(IMPEL_E_ARGUMENT, "ranks 0 and %d differ in the algorithm, the types or the bins", r),
+                -1);
     return IMPEL_OK;
 }
 

@@ -21,7 +21,9 @@ static impel_range progression(impel_range start, impel_range step, size_t offse
     const impel_type type = progression_type(impel_range_type(start), impel_range_type(step), stored);
     const impel_range positions = impel_cast_typed(impel_counting(impel_val(offset), impel_length(start)), type);
     const impel_range products = impel_mapped(impel_zip(impel_cast_typed(step, type), positions), impel_multiplies);
-    return impel_mapped(impel_zip(impel_cast_typed(start, type), products), impel_plus);
+    const impel_range sums = impel_mapped(impel_zip(impel_cast_typed(start, type), products), impel_plus);
+    const bool wraps = !is_floating(type) && stored.kind >= IMPEL_I8 && stored.kind <= IMPEL_U64;
+    return wraps ? impel_cast_typed(sums, stored) : sums;
 }
 
 impel_status global_sequence(impel_policy p, impel_range out, impel_value start, impel_value step)

@@ -2,8 +2,8 @@
  * equal keys can be cut anywhere.
  *
  * For each border between two ranks of the result, each rank keeps the window of its part in which its cut must lie. A
- * round draws samples from the windows of all ranks, learns the position of each in the whole, and narrows the windows to
- * between the two nearest. They shrink about SAMPLES / 2 times a round until they are empty, and the cuts exact. */
+ * round draws samples from the windows of all ranks, learns the position of each in the whole, and narrows the windows
+ * to between the two nearest. They shrink about SAMPLES / 2 times a round until they are empty, and the cuts exact. */
 #include "sort.h"
 
 #include <string.h>
@@ -99,8 +99,8 @@ static void choose_samples(const search *s, size_t b)
     }
 }
 
-/* Each rank fills in its own samples and zeroes the rest, so that a bitwise or shares them. A slot with no sample gets a
- * copy of one that has, since a comparator must see only real elements. */
+/* Each rank fills in its own samples and zeroes the rest, so that a bitwise or shares them. A slot with no sample gets
+ * a copy of one that has, since a comparator must see only real elements. */
 static impel_status share_samples(const search *s)
 {
     const table *t = &s->samples;

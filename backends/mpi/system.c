@@ -11,10 +11,17 @@ enum { LARGEST_KEPT_BUFFER = 4 << 20 };
 static const char *const global[] = {GLOBAL_ALGORITHMS(NAME_OF) NULL};
 
 /* Their default definitions only pass the whole range on to a global algorithm. */
-static const char *const derived[] = {
-    "transform_reduce", "count",    "count_if",        "inner_product",            "find",
-    "find_if_not",      "mismatch", "partition_point", "transform_inclusive_scan", "transform_exclusive_scan",
-    NULL};
+static const char *const derived[] = {"transform_reduce",
+                                      "count",
+                                      "count_if",
+                                      "inner_product",
+                                      "find",
+                                      "find_if_not",
+                                      "mismatch",
+                                      "partition_point",
+                                      "transform_inclusive_scan",
+                                      "transform_exclusive_scan",
+                                      NULL};
 
 static const char *const element_wise[] = {"copy",
                                            "fill",

@@ -125,6 +125,9 @@ IMPEL_API impel_status impel_range_status(impel_range r);
 /* The element type; of kind IMPEL_VOID for several columns, a discard range or an error. */
 IMPEL_API impel_type impel_range_type(impel_range r);
 
+/* The number of columns, with nested zips flattened, or 0 for an error. Stores their types unless `types` is NULL. */
+IMPEL_API size_t impel_range_columns(impel_range r, impel_type types[IMPEL_MAX_COLUMNS]);
+
 /* The first element if the range is contiguous memory, else NULL. Write through it only if the range is writable. */
 IMPEL_API void *impel_range_data(impel_range r);
 

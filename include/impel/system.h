@@ -42,6 +42,9 @@ typedef struct impel_vtable {
     size_t size; /* IMPEL_VTABLE_INIT sets it */
     /* Wraps every call, those that one algorithm makes to another included. `algorithm` is the slot's name. */
     impel_status (*around)(impel_policy p, const char *algorithm, const impel_call *call);
+    /* Runs in place of `around` and the algorithm's slot when the call fails before them: its arguments are wrong, or
+     * it follows an event that failed. impel_last_error() has the cause. It may return another failure. */
+    impel_status (*refused)(impel_policy p, const char *algorithm, impel_status status);
     IMPEL_ALGORITHMS(IMPEL_SLOT_)
 } impel_vtable;
 
@@ -69,6 +72,11 @@ IMPEL_API impel_policy impel_parent(impel_policy p);
 
 /* In an `around` slot, runs the wrapped call with the slot's policy, modified or not. */
 IMPEL_API impel_status impel_proceed(impel_policy p, const impel_call *call);
+
+/* As impel_range_columns, the types in which a reduction or scan with these arguments accumulates, for a slot that
+ * keeps partial results. 0 if the arguments do not fit together. */
+IMPEL_API size_t impel_accumulator_columns(impel_range in, impel_range out, impel_value init, impel_fn op,
+                                           impel_type types[IMPEL_MAX_COLUMNS]);
 
 IMPEL_END_
 

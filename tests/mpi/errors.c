@@ -86,7 +86,7 @@ TEST(lengths_are_checked_for_the_whole)
     size_t index;
     EXPECT_ERROR(expected, "", impel_find(w->all, half_of_all, impel_val(1), &index));
     uint32_t out[200];
-    EXPECT_ERROR(expected, "", impel_tabulate(w->all, impel_span(out, 200), of_a_byte));
+    EXPECT_ERROR(expected ? IMPEL_E_TYPE : IMPEL_OK, "", impel_tabulate(w->all, impel_span(out, 200), of_a_byte));
 }
 
 TEST(other_algorithms_are_refused)

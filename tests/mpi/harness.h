@@ -1,7 +1,8 @@
 /* The harness of the MPI tests. Every rank runs every test, so Check, which forks, is of no use here.
  *
  * usage: mpirun -n RANKS test_mpi [--list | NAME...]
- * IMPEL_TEST_BACKENDS names the local policies, with commas; by default serial and, if it is present, OpenMP in turn. */
+ * IMPEL_TEST_BACKENDS names the local policies, with commas; by default serial and, if it is present, OpenMP in turn.
+ */
 #ifndef IMPEL_TESTS_MPI_HARNESS_H
 #define IMPEL_TESTS_MPI_HARNESS_H
 

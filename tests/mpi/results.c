@@ -111,9 +111,11 @@ LIKE_SERIAL(histograms_count_the_whole)
     impel_vector *counts = NULL;
     TRY(impel_vector_new_pinned(p, impel_type_of(uint32_t), BINS + FEW, &counts));
     const impel_range bins = impel_vector_range(counts);
-    impel_status status = impel_histogram(p, s->values, impel_slice(bins, 0, BINS), impel_val(0), impel_val(4000000000u));
+    impel_status status =
+        impel_histogram(p, s->values, impel_slice(bins, 0, BINS), impel_val(0), impel_val(4000000000u));
     if (!status)
-        status = impel_histogram_edges(p, s->reals, impel_counting(impel_val(-2.0), FEW + 1), impel_slice(bins, BINS, FEW));
+        status =
+            impel_histogram_edges(p, s->reals, impel_counting(impel_val(-2.0), FEW + 1), impel_slice(bins, BINS, FEW));
     for (size_t b = 0; b < BINS + FEW; b++)
         s->found->wide = s->found->wide * 31 + ((const uint32_t *)impel_vector_data(counts))[b];
     impel_vector_free(counts);

@@ -10,16 +10,13 @@ typedef struct layout {
 } layout;
 
 static const layout layouts[] = {
-    {{1500, 1500, 1500, 1500}, 100, false},
-    {{1, 5003, 37, 900}, 1013, true},
-    {{0, 700, 0, 450}, 37, false},
-    {{300, 0, 1, 299}, 1000, false},
-    {{1, 1, 1, 1}, 2, true},
-    {{0, 0, 0, 0}, 1, false},
+    {{1500, 1500, 1500, 1500}, 100, false}, {{1, 5003, 37, 900}, 1013, true}, {{0, 700, 0, 450}, 37, false},
+    {{300, 0, 1, 299}, 1000, false},        {{1, 1, 1, 1}, 2, true},          {{0, 0, 0, 0}, 1, false},
 };
 
 /* The columns lie one after another in one block, in the order of a sample's. */
-static const size_t widths[] = {sizeof(uint64_t), sizeof(double), sizeof(affine), sizeof(uint32_t), sizeof(uint32_t), 1};
+static const size_t widths[] = {sizeof(uint64_t), sizeof(double),   sizeof(affine),
+                                sizeof(uint32_t), sizeof(uint32_t), 1};
 enum { ROW_SIZE = 33 };
 
 static char *column(char *block, size_t n, size_t which)
@@ -34,9 +31,14 @@ static char *column(char *block, size_t n, size_t which)
 static sample sample_in(char *block, size_t n, size_t total, answers *found)
 {
     memset(found, 1, sizeof *found);
-    return (sample){impel_span(COLUMN(uint64_t, 0), n), impel_span(COLUMN(double, 1), n),
-                    impel_span(COLUMN(affine, 2), n),   impel_span(COLUMN(uint32_t, 3), n),
-                    impel_span(COLUMN(uint32_t, 4), n), impel_span(COLUMN(uint8_t, 5), n), total, found};
+    return (sample){impel_span(COLUMN(uint64_t, 0), n),
+                    impel_span(COLUMN(double, 1), n),
+                    impel_span(COLUMN(affine, 2), n),
+                    impel_span(COLUMN(uint32_t, 3), n),
+                    impel_span(COLUMN(uint32_t, 4), n),
+                    impel_span(COLUMN(uint8_t, 5), n),
+                    total,
+                    found};
 }
 
 static char *new_block(size_t first, size_t n, size_t run)
