@@ -13,7 +13,7 @@
 #include <time.h>
 
 /* Prints a line after the program's name, and exits with status 1. */
-__attribute__((format(printf, 1, 2))) static inline _Noreturn void die(const char *format, ...)
+__attribute__((format(printf, 1, 2), noreturn)) static inline void die(const char *format, ...)
 {
     va_list args;
     va_start(args, format);

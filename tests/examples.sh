@@ -70,7 +70,7 @@ test_word_frequency() {
 }
 
 # matrix KIND LINES: writes a file with this end to its header, and these lines after it.
-matrix() { printf '%%%%MatrixMarket matrix %s\n%b' "$1" "$2" >"$scratch/a.mtx"; }
+matrix() { printf '%%%%MatrixMarket matrix %b\n%b' "$1" "$2" >"$scratch/a.mtx"; }
 
 # product Y KIND LINES
 product() {

@@ -112,7 +112,7 @@ static impel_policy open_metered(meter *m)
     return open_with_piece(impel_with_allocator(impel_serial(), &allocator), "");
 }
 
-/* With all keys equal, then nine in ten, and with one rank's part far shorter than the others'. */
+/* With all keys equal, then nearly all, and with one rank's part far shorter than the others'. */
 TEST(equal_keys_take_no_more_than_twice_the_part_besides_it)
 {
     const size_t n = w->rank == 1 ? 20000 : 200000, slack = 400000;
@@ -121,7 +121,7 @@ TEST(equal_keys_take_no_more_than_twice_the_part_besides_it)
     const impel_policy p = open_metered(&m);
     for (uint32_t odd_one = 0; odd_one < 2; odd_one++) {
         for (size_t i = 0; i < n; i++)
-            keys[i] = i % 10 ? 0 : odd_one;
+            keys[i] = i % 20 ? 0 : odd_one;
         EXPECT_OK(impel_sort(p, impel_span(keys, n), impel_less));
     }
     EXPECT(keys[0] == 0 && keys[n - 1] == (w->rank == w->ranks - 1));
