@@ -51,12 +51,14 @@ typedef struct bursts {
     bool streamed;   /* past the caches */
     char *to;        /* the column's position 0 */
     char *buffers;   /* BURST_BYTES for each bucket */
-    uint32_t *ends;  /* for each bucket, the offset in `buffers` of its next element */
-    size_t *written; /* and the offset in `to` of the first that it holds */
+    uint32_t *next;  /* for each bucket, its next element's place in the buffer, modulo the buffer's length */
+    size_t *written; /* and the offset in `to` of the first element that it holds */
 } bursts;
 
 typedef struct deal_loops {
     void (*tally)(size_t n, const uint16_t *digits, uint32_t *counts);
+    /* The sum of the counts above `most`. */
+    size_t (*crowded)(size_t buckets, const uint32_t *counts, uint32_t most);
     /* Turns counts into the positions where their buckets start. */
     void (*starts)(size_t buckets, uint32_t *counts);
     /* Item i goes to position next[digits[i]]++. */
@@ -71,6 +73,10 @@ typedef struct deal_loops {
     void (*weave)(size_t merges, const void *a, size_t na, const void *b, size_t nb, void *out,
                   const unsigned char *sides, size_t width);
 } deal_loops;
+
+/* Sorts n >= COMB_LEAST_KEYS keys of four bytes, of which none is further than COMB_REACH from its place, into `to`.
+ * Floats must be neither zero nor NaN. */
+typedef void comb_loop(const ranking *r, bool floating, size_t n, const void *from, void *to);
 
 /* Equivalent keys in a merge. Positions are in a block, which the group may start before. */
 typedef struct key_group {
@@ -92,6 +98,7 @@ typedef const key_loops *const key_table[NUMBER_KINDS];
 extern key_table plain_keys, wide_keys;
 extern const deal_loops plain_deals, wide_deals;
 extern const set_loops plain_sets, wide_sets;
+extern comb_loop *const plain_comb, *const wide_comb; /* NULL without vectors */
 
 /* The build of one of those that suits this processor. */
 #ifdef __x86_64__

@@ -78,7 +78,7 @@ static stretch rehomed(stretch whole)
 
 static void sort_alone(const sorter *s, merge_seat *seat, stretch whole)
 {
-    if (whole.n <= LEAF_KEYS) {
+    if (whole.n <= (seat->merge.loop ? LEAF_KEYS : MERGE_PIECE)) { /* the engine needs many lanes */
         bring_home(s, seat, sort_leaf(&seat->merge, whole));
         return;
     }

@@ -19,9 +19,11 @@ typedef struct radix_seat {
     ranking ranks;
     const key_loops *keys;
     const deal_loops *deals;
+    comb_loop *comb;  /* or NULL */
     bool rank_is_all; /* equivalent items are identical, so counting them is enough */
     uint16_t *digits; /* DIGIT_TILE */
     uint32_t *counts;
+    size_t count_room;
     unsigned split_bits; /* at most */
     split_tables tables;
     bursts columns[2];

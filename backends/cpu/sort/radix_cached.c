@@ -3,11 +3,18 @@
 
 #include "../processor.h"
 
+#include <math.h>
 #include <string.h>
+
+static unsigned comb_bits(size_t n)
+{
+    return bits_of(n / COMB_BUCKET_KEYS);
+}
 
 size_t cached_counts(size_t n)
 {
-    return (size_t)1 << smaller(CACHED_DIGIT_BITS, bits_of(n) + ONE_PASS_SPARE_BITS);
+    return ((size_t)1 << smaller(CACHED_DIGIT_BITS, bits_of(n) + ONE_PASS_SPARE_BITS)) +
+           ((size_t)1 << smaller(COMB_MOST_BITS, comb_bits(n)));
 }
 
 void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts)
@@ -19,24 +26,30 @@ void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, u
     }
 }
 
-static void count_afresh(const radix_seat *seat, stretch whole, digit d)
+static void count_afresh(const radix_seat *seat, stretch whole, digit d, uint32_t *counts)
 {
-    memset(seat->counts, 0, sizeof *seat->counts << d.bits);
-    count_digits(seat, whole.n, whole.at.column[KEYS], d, seat->counts);
+    memset(counts, 0, sizeof *counts << d.bits);
+    count_digits(seat, whole.n, whole.at.column[KEYS], d, counts);
 }
 
-static stretch pass(const sorter *s, const radix_seat *seat, stretch whole, digit d)
+/* Follows count_afresh, and leaves in `counts` where each bucket ends. */
+static stretch deal_counted(const sorter *s, const radix_seat *seat, stretch whole, digit d, uint32_t *counts)
 {
-    count_afresh(seat, whole, d);
-    seat->deals->starts((size_t)1 << d.bits, seat->counts);
+    seat->deals->starts((size_t)1 << d.bits, counts);
     for (size_t done = 0; done < whole.n; done += DIGIT_TILE) {
         const size_t count = smaller(DIGIT_TILE, whole.n - done);
         const items from = items_from(s, whole.at, done);
         if (whole.n > DIGIT_TILE) /* else counting has left them there */
             seat->keys->digits(&seat->ranks, count, from.column[KEYS], d, seat->digits);
-        seat->deals->deal(&seat->ranks, count, seat->digits, seat->counts, from, whole.other);
+        seat->deals->deal(&seat->ranks, count, seat->digits, counts, from, whole.other);
     }
     return moved(whole);
+}
+
+static stretch pass(const sorter *s, const radix_seat *seat, stretch whole, digit d)
+{
+    count_afresh(seat, whole, d, seat->counts);
+    return deal_counted(s, seat, whole, d, seat->counts);
 }
 
 static void sort_tiny(const sorter *s, radix_seat *seat, stretch whole)
@@ -59,7 +72,7 @@ static void reverse(const sorter *s, radix_seat *seat, stretch whole)
 
 static void count_and_fill(const sorter *s, const radix_seat *seat, stretch whole, digit d)
 {
-    count_afresh(seat, whole, d);
+    count_afresh(seat, whole, d, seat->counts);
     char *keys = (whole.away ? whole.other : whole.at).column[KEYS];
     for (size_t bucket = 0; bucket < (size_t)1 << d.bits; bucket++) {
         seat->keys->fill(&seat->ranks, seat->counts[bucket], keys, d.least + bucket);
@@ -114,14 +127,65 @@ static void sort_by_passes(const sorter *s, radix_seat *seat, stretch whole, uin
     const unsigned enough = once ? widest : (unsigned)smaller(2 * (size_t)widest, length_bits + TWO_PASS_SPARE_BITS);
     const unsigned sorted = (unsigned)smaller(bits, enough);
     const digit low = {least, bits - sorted, once ? sorted : sorted / 2};
-    if (whole.away)
-        fetch_room(s, whole);
     whole = pass(s, seat, whole, low);
     if (!once)
         whole = pass(s, seat, whole, (digit){least, low.shift + low.bits, sorted - low.bits});
     bring_home(s, seat, whole);
     if (low.shift)
         settle_ties(s, seat, whole.away ? moved(whole) : whole, low);
+}
+
+static bool spans(const radix_seat *seat, survey found, float key)
+{
+    return seat->keys->rank(&seat->ranks, &key) - found.least <= found.greatest - found.least;
+}
+
+/* The comb needs equivalent keys to be identical, which floats' zeros and NaNs are not. */
+static bool suits_comb(const radix_seat *seat, size_t n, survey found)
+{
+    const unsigned bits = comb_bits(n);
+    return seat->comb && n >= COMB_LEAST_KEYS && bits <= COMB_MOST_BITS &&
+           bits_of(found.greatest - found.least) > larger(bits, smaller(CACHED_DIGIT_BITS, bits_of(n))) &&
+           (seat->rank_is_all || !(spans(seat, found, NAN) || spans(seat, found, 0)));
+}
+
+static void sort_crowded(const sorter *s, radix_seat *seat, stretch whole, const uint32_t *ends, size_t crowded)
+{
+    comb_loop *comb = seat->comb;
+    seat->comb = NULL; /* its counts are in use */
+    whole.away = false;
+    for (size_t first = 0; crowded; first = *ends++) {
+        if (*ends - first > COMB_REACH + 1) {
+            sort_cached(s, seat, part_of(s, whole, first, *ends - first));
+            crowded -= *ends - first;
+        }
+    }
+    seat->comb = comb;
+}
+
+/* False, with nothing moved, if the keys are too unevenly spread. */
+static bool sort_by_comb(const sorter *s, radix_seat *seat, stretch whole, survey found)
+{
+    const unsigned bits = comb_bits(whole.n);
+    const digit top = {found.least, bits_of(found.greatest - found.least) - bits, bits};
+    uint32_t *counts = seat->counts + seat->count_room - ((size_t)1 << bits);
+    count_afresh(seat, whole, top, counts);
+    const size_t crowded = seat->deals->crowded((size_t)1 << bits, counts, COMB_REACH + 1);
+    if (crowded > whole.n / COMB_CROWDED_SHARE)
+        return false;
+    whole = deal_counted(s, seat, whole, top, counts);
+    sort_crowded(s, seat, whole, counts, crowded);
+    seat->comb(&seat->ranks, !seat->rank_is_all, whole.n, whole.at.column[KEYS], whole.other.column[KEYS]);
+    bring_home(s, seat, moved(whole));
+    return true;
+}
+
+static void sort_unordered(const sorter *s, radix_seat *seat, stretch whole, survey found)
+{
+    if (whole.away)
+        fetch_room(s, whole);
+    if (!suits_comb(seat, whole.n, found) || !sort_by_comb(s, seat, whole, found))
+        sort_by_passes(s, seat, whole, found.least, bits_of(found.greatest - found.least));
 }
 
 void sort_cached(const sorter *s, radix_seat *seat, stretch whole)
@@ -139,5 +203,5 @@ void sort_cached(const sorter *s, radix_seat *seat, stretch whole)
     else if (seat->rank_is_all && bits <= CACHED_DIGIT_BITS && whole.n >> bits >= 8)
         count_and_fill(s, seat, whole, (digit){found.least, 0, bits});
     else
-        sort_by_passes(s, seat, whole, found.least, bits);
+        sort_unordered(s, seat, whole, found);
 }

@@ -65,17 +65,19 @@ static void *lay_out_seat(const sorter *s, carver *memory)
     radix_seat seat = {.ranks = {{s->width[KEYS], s->width[VALUES]}, flip_of(s->task)},
                        .keys = (*SUITED(keys))[kind],
                        .deals = SUITED(deals),
+                       .comb = s->width[KEYS] == 4 && !s->width[VALUES] ? *SUITED(comb) : NULL,
                        .rank_is_all = kind <= IMPEL_U64 && !s->width[VALUES],
                        .split_bits = splits ? most_bits(s) : 0};
     const size_t buckets = (size_t)1 << seat.split_bits;
     seat.digits = carve(memory, DIGIT_TILE * sizeof *seat.digits);
-    seat.counts = carve(memory, larger(cached_counts(s->n), buckets) * sizeof *seat.counts);
+    seat.count_room = larger(cached_counts(s->threads > 1 ? s->most_alone : s->n), buckets);
+    seat.counts = carve(memory, seat.count_room * sizeof *seat.counts);
     if (splits)
         seat.tables = carve_tables(s, memory, 1);
     for (size_t c = KEYS; splits && c <= VALUES && s->width[c]; c++) {
         seat.columns[c].width = s->width[c];
         seat.columns[c].buffers = carve(memory, buckets * BURST_BYTES);
-        seat.columns[c].ends = carve(memory, buckets * sizeof(uint32_t));
+        seat.columns[c].next = carve(memory, buckets * sizeof(uint32_t));
         seat.columns[c].written = carve(memory, buckets * sizeof(size_t));
     }
     if (at)
@@ -92,8 +94,13 @@ static void survey_share(void *context, void *at, size_t k)
     p->tables.surveys[k] = seat->keys->survey(&seat->ranks, share.n + overlap, share.at.column[KEYS]);
 }
 
-static survey survey_whole(split *p, void *seat)
+/* The keys' range, or that of their type if the first few already span most of it, which spares a pass. */
+static survey survey_whole(split *p, void *seat, const radix_seat *any)
 {
+    const uint64_t highest = UINT64_MAX >> (64 - 8 * p->s->width[KEYS]);
+    const survey first = any->keys->survey(&any->ranks, smaller(p->whole.n, DIGIT_TILE), p->whole.at.column[KEYS]);
+    if (first.falls && first.greatest - first.least > highest - highest / 4)
+        return (survey){0, highest, true, true};
     share_out(p->s, seat, p->shares, survey_share, p);
     survey all = p->tables.surveys[0];
     for (const survey *next = p->tables.surveys + 1; next < p->tables.surveys + p->shares; next++) {
@@ -188,7 +195,7 @@ static void split_and_sort(const sorter *s, radix_seat *seat, stretch whole)
     const radix_seat *any = seat ? seat : (const void *)s->seats;
     split_tables *tables = seat ? &seat->tables : s->team;
     split p = {s, whole, seat ? 1 : smaller(s->threads * SHARES_PER_THREAD, whole.n), *tables, {0}, 0};
-    const survey found = survey_whole(&p, seat);
+    const survey found = survey_whole(&p, seat, any);
     if (!found.falls) {
         bring_home(s, seat, whole);
         return;

@@ -129,11 +129,20 @@ static void choose_threads(sorter *s)
     s->most_alone = larger(s->n / (s->threads * SHARES_PER_THREAD), 2 * least - 1);
 }
 
-static items lay_out(sorter *s, carver *memory, size_t spare_length)
+/* Room for a copy of a column, half a page out of step with it: processors take a load for a store that is a whole
+ * number of pages away, and some then copy ten times more slowly. */
+static char *carve_spare(carver *memory, size_t bytes, const char *column)
+{
+    const size_t page = 4096;
+    char *room = carve(memory, bytes ? bytes + page : 0);
+    return room && bytes ? room + (((uintptr_t)column + page / 2 - (uintptr_t)room) & (page - 64)) : room;
+}
+
+static items lay_out(sorter *s, carver *memory, items home, size_t spare_length)
 {
     items spare;
-    spare.column[KEYS] = carve(memory, spare_length * s->width[KEYS]);
-    spare.column[VALUES] = carve(memory, spare_length * s->width[VALUES]);
+    for (size_t c = KEYS; c <= VALUES; c++)
+        spare.column[c] = carve_spare(memory, spare_length * s->width[c], home.column[c]);
     s->team = s->threads > 1 ? s->method->team(s, memory) : NULL;
     const size_t first = memory->used;
     s->seats = s->method->seat(s, memory);
@@ -157,14 +166,14 @@ static impel_status sort_task(impel_job *job, const impel_sort_task *task, const
 
     /* Many single bytes are only counted. */
     const bool counted = task->order.direction && count == 1 && item_bytes(&s) == 1 && s.n > CACHED_BYTES;
+    const items home = items_from(&s, (items){{task->keys->data, (values ? values : task->keys)->data}}, offsets[0]);
     carver memory = {0};
     void *scratch = NULL;
-    lay_out(&s, &memory, counted ? 0 : s.n);
+    lay_out(&s, &memory, home, counted ? 0 : s.n);
     const impel_status status = impel_job_scratch(job, memory.used, &scratch);
     if (status)
         return status;
-    const items spare = lay_out(&s, &(carver){scratch, 0}, counted ? 0 : s.n);
-    const items home = items_from(&s, (items){{task->keys->data, (values ? values : task->keys)->data}}, offsets[0]);
+    const items spare = lay_out(&s, &(carver){scratch, 0}, home, counted ? 0 : s.n);
     sort_segments(&s, s.threads > 1 ? NULL : s.seats, (stretch){home, counted ? home : spare, s.n, false}, offsets,
                   count);
     return IMPEL_OK;

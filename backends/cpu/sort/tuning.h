@@ -23,9 +23,18 @@ enum {
     BUCKET_BYTES = 128 << 10, /* what a split aims at */
     SPLIT_LEAST_BITS = 8,
     SPLIT_MOST_BITS = 11,
-    BURST_BYTES = 128,         /* what a split collects for a bucket before it writes; a power of two, at least 64 */
+    BURST_BYTES = 256,         /* what a split collects for a bucket before it writes; a power of two, at least 64 */
     STREAMED_BYTES = 16 << 20, /* a split of at least this much writes past the caches */
     TABLES_SHARE = 16          /* the threads' tables for a split take at most about this fraction of the data */
+};
+
+/* Keys of four bytes without values take one pass into buckets of a few keys each, which vectors then comb. */
+enum {
+    COMB_LEAST_KEYS = 256,
+    COMB_MOST_BITS = 15,
+    COMB_BUCKET_KEYS = 5,  /* the mean at most */
+    COMB_REACH = 12,       /* what the registers hold; a bucket of more than one key beyond that is sorted apart */
+    COMB_CROWDED_SHARE = 8 /* unless more than this fraction of the keys would be */
 };
 
 /* Merging. */

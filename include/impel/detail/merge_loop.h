@@ -2,8 +2,26 @@
 #ifndef IMPEL_DETAIL_MERGE_LOOP_H
 #define IMPEL_DETAIL_MERGE_LOOP_H
 
+#include "base.h"
+
 /* Hides where a number came from, or compilers would turn arithmetic on a comparison back into a branch. */
 #define IMPEL_HIDE_(number) __asm__("" : "+r"(number))
+
+/* a where `side` is 0 and b where it is 1, never by a branch. */
+static inline __attribute__((always_inline, unused)) const void *impel_either_(size_t side, const void *a,
+                                                                               const void *b)
+{
+#ifdef __x86_64__
+    __asm__("test %1, %1\n\tcmovnz {%2, %0|%0, %2}" : "+r"(a) : "r"(side), "r"(b) : "cc");
+    return a;
+#else
+    return (const void *)((uintptr_t)a ^ (((uintptr_t)a ^ (uintptr_t)b) & (0 - side)));
+#endif
+}
+
+#define IMPEL_EMIT_(T, position, side, a, b)                                                             \
+    __builtin_memcpy((char *)impel_out_ + (position) * sizeof(T), impel_either_(side, a, b), sizeof(T)); \
+    impel_sides_[position] = (unsigned char)(side)
 
 /* It merges from both ends at once, which hides the comparison's latency. As many steps as the shorter run has elements
  * need no check of bounds. The two ends can cross only if `less`, which takes two addresses and the bound parameters,
@@ -24,14 +42,14 @@
                 do {                                                                                                  \
                     size_t impel_side_ = less(impel_b_, impel_a_, impel_bound_);                                      \
                     IMPEL_HIDE_(impel_side_);                                                                         \
-                    IMPEL_EMIT_(T, impel_low_, impel_side_, impel_side_ ? impel_b_ : impel_a_);                       \
+                    IMPEL_EMIT_(T, impel_low_, impel_side_, impel_a_, impel_b_);                                      \
                     impel_b_ += impel_side_;                                                                          \
                     impel_side_ ^= 1;                                                                                 \
                     impel_a_ += impel_side_;                                                                          \
                     impel_side_ = !less(--impel_b_end_, --impel_a_end_, impel_bound_);                                \
                     IMPEL_HIDE_(impel_side_);                                                                         \
                     impel_high_--;                                                                                    \
-                    IMPEL_EMIT_(T, impel_high_, impel_side_, impel_side_ ? impel_b_end_ : impel_a_end_);              \
+                    IMPEL_EMIT_(T, impel_high_, impel_side_, impel_a_end_, impel_b_end_);                             \
                     impel_a_end_ += impel_side_;                                                                      \
                     impel_side_ ^= 1;                                                                                 \
                     impel_b_end_ += impel_side_;                                                                      \
@@ -45,15 +63,11 @@
             for (; impel_low_ < impel_high_; impel_low_++) {                                                          \
                 size_t impel_side_ = impel_a_ == impel_a_end_;                                                        \
                 IMPEL_HIDE_(impel_side_);                                                                             \
-                IMPEL_EMIT_(T, impel_low_, impel_side_, impel_side_ ? impel_b_ : impel_a_);                           \
+                IMPEL_EMIT_(T, impel_low_, impel_side_, impel_a_, impel_b_);                                          \
                 impel_b_ += impel_side_;                                                                              \
                 impel_a_ += impel_side_ ^ 1;                                                                          \
             }                                                                                                         \
         }                                                                                                             \
     }
-
-#define IMPEL_EMIT_(T, position, side, from)                                        \
-    __builtin_memcpy((char *)impel_out_ + (position) * sizeof(T), from, sizeof(T)); \
-    impel_sides_[position] = (unsigned char)(side)
 
 #endif

@@ -7,11 +7,45 @@
 #include <immintrin.h>
 #endif
 
+/* A load that follows a store to an address still unknown may have to wait for it. So each loop over digits works in
+ * batches, and makes all of a batch's loads of one kind before the stores that depend on them. */
+enum { BATCH = 8 };
+#define EACH_OF(count)      \
+    _Pragma("GCC unroll 8") \
+    for (size_t k = 0; k < (count); k++)
+#define IN_BATCHES(n, function, ...)         \
+    do {                                     \
+        size_t i = 0;                        \
+        for (; i + BATCH <= (n); i += BATCH) \
+            function(i, BATCH, __VA_ARGS__); \
+        for (; i < (n); i++)                 \
+            function(i, 1, __VA_ARGS__);     \
+    } while (0)
+
+/* taken[k] = next[digits[first + k]]++ */
+INLINED void take_places(size_t first, size_t count, const uint16_t *digits, uint32_t *next, size_t *taken)
+{
+    EACH_OF(count)
+    {
+        taken[k] = digits[first + k];
+        __asm__ volatile("" : "+r"(taken[k]));
+    }
+    EACH_OF(count)
+    taken[k] = next[taken[k]]++;
+}
+
 static void tally(size_t n, const uint16_t *digits, uint32_t *counts)
 {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < n; i++)
-        counts[digits[i]]++;
+    size_t unused[BATCH];
+    IN_BATCHES(n, take_places, digits, counts, unused);
+}
+
+static size_t crowded(size_t buckets, const uint32_t *counts, uint32_t most)
+{
+    uint32_t sum = 0;
+    for (size_t d = 0; d < buckets; d++)
+        sum += counts[d] > most ? counts[d] : 0;
+    return sum;
 }
 
 static void starts(size_t buckets, uint32_t *counts)
@@ -25,29 +59,30 @@ static void starts(size_t buckets, uint32_t *counts)
     }
 }
 
-INLINED void deal_widths(size_t n, const uint16_t *digits, uint32_t *next, items from, items to, size_t value_width,
-                         size_t key_width)
+INLINED void deal_batch(size_t first, size_t count, const uint16_t *digits, uint32_t *next, items from, items to,
+                        size_t key_width, size_t value_width)
 {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < n; i++) {
-        const size_t place = next[digits[i]]++;
-        memcpy(to.column[KEYS] + place * key_width, from.column[KEYS] + i * key_width, key_width);
-        if (value_width)
-            memcpy(to.column[VALUES] + place * value_width, from.column[VALUES] + i * value_width, value_width);
-    }
+    size_t places[BATCH];
+    take_places(first, count, digits, next, places);
+    EACH_OF(count)
+    memcpy(to.column[KEYS] + places[k] * key_width, from.column[KEYS] + (first + k) * key_width, key_width);
+    if (!value_width)
+        return;
+    EACH_OF(count)
+    memcpy(to.column[VALUES] + places[k] * value_width, from.column[VALUES] + (first + k) * value_width, value_width);
 }
 
 INLINED void deal_values(size_t key_width, size_t n, const uint16_t *digits, uint32_t *next, items from, items to,
                          size_t value_width)
 {
     if (key_width == 4)
-        deal_widths(n, digits, next, from, to, value_width, 4);
+        IN_BATCHES(n, deal_batch, digits, next, from, to, 4, value_width);
     else if (key_width == 8)
-        deal_widths(n, digits, next, from, to, value_width, 8);
+        IN_BATCHES(n, deal_batch, digits, next, from, to, 8, value_width);
     else if (key_width == 2)
-        deal_widths(n, digits, next, from, to, value_width, 2);
+        IN_BATCHES(n, deal_batch, digits, next, from, to, 2, value_width);
     else
-        deal_widths(n, digits, next, from, to, value_width, 1);
+        IN_BATCHES(n, deal_batch, digits, next, from, to, 1, value_width);
 }
 
 static void deal(const ranking *r, size_t n, const uint16_t *digits, uint32_t *next, items from, items to)
@@ -69,15 +104,15 @@ static void open_bursts(const bursts *b, size_t buckets, const size_t *first)
 {
     for (size_t d = 0; d < buckets; d++) {
         b->written[d] = first[d] * b->width;
-        b->ends[d] = (uint32_t)(d * BURST_BYTES + phase(b, b->written[d]));
+        b->next[d] = (uint32_t)(phase(b, b->written[d]) / b->width);
     }
 }
 
-/* Writes what a bucket's buffer holds before `end`. */
+/* Writes what a bucket's buffer holds before the byte `end`. */
 static void write_part(const bursts *b, size_t d, size_t end)
 {
-    const size_t first = d * BURST_BYTES + phase(b, b->written[d]);
-    memcpy(b->to + b->written[d], b->buffers + first, end - first);
+    const size_t first = phase(b, b->written[d]);
+    memcpy(b->to + b->written[d], b->buffers + d * BURST_BYTES + first, end - first);
     b->written[d] += end - first;
 }
 
@@ -86,7 +121,7 @@ INLINED void write_burst(const bursts *b, size_t d)
     char *to = b->to + b->written[d];
     const char *from = b->buffers + d * BURST_BYTES;
     if ((uintptr_t)to % BURST_BYTES) {
-        write_part(b, d, (d + 1) * BURST_BYTES);
+        write_part(b, d, BURST_BYTES);
         return;
     }
     b->written[d] += BURST_BYTES;
@@ -100,22 +135,26 @@ INLINED void write_burst(const bursts *b, size_t d)
     memcpy(to, from, BURST_BYTES);
 }
 
+INLINED void collect_batch(size_t first, size_t count, const bursts *b, char *buffers, const uint16_t *digits,
+                           const char *from, size_t width)
+{
+    const size_t length = BURST_BYTES / width;
+    size_t places[BATCH];
+    take_places(first, count, digits, b->next, places);
+    EACH_OF(count)
+    {
+        const size_t d = digits[first + k];
+        const size_t place = places[k] % length;
+        memcpy(buffers + d * BURST_BYTES + place * width, from + (first + k) * width, width);
+        if (__builtin_expect(place == length - 1, 0))
+            write_burst(b, d);
+    }
+}
+
 INLINED void collect_width(const bursts *b, size_t n, const uint16_t *digits, const char *from, size_t width)
 {
     char *buffers = b->buffers;
-    uint32_t *ends = b->ends;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < n; i++) {
-        const size_t d = digits[i];
-        uint32_t end = ends[d];
-        memcpy(buffers + end, from + i * width, width);
-        end += (uint32_t)width;
-        if (__builtin_expect(end % BURST_BYTES == 0, 0)) {
-            write_burst(b, d);
-            end -= BURST_BYTES;
-        }
-        ends[d] = end;
-    }
+    IN_BATCHES(n, collect_batch, b, buffers, digits, from, width);
 }
 
 static void collect(const bursts *b, size_t n, const uint16_t *digits, const void *from)
@@ -126,7 +165,7 @@ static void collect(const bursts *b, size_t n, const uint16_t *digits, const voi
 static void close_bursts(const bursts *b, size_t buckets)
 {
     for (size_t d = 0; d < buckets; d++)
-        write_part(b, d, b->ends[d]);
+        write_part(b, d, b->next[d] * b->width % BURST_BYTES);
 #ifdef WIDE_LOOPS
     _mm_sfence();
 #endif
@@ -139,9 +178,8 @@ INLINED void weave_width(size_t merges, const char *a, size_t na, const char *b,
         const char *next_a = a + first * width;
         const char *next_b = b + first * width;
         for (size_t i = first; i < first + na + nb; i++) {
-            size_t side = sides[i];
-            memcpy(out + i * width, side ? next_b : next_a, width);
-            IMPEL_HIDE_(side);
+            const size_t side = sides[i];
+            memcpy(out + i * width, impel_either_(side, next_a, next_b), width);
             next_b += side * width;
             next_a += (side ^ 1) * width;
         }
@@ -154,4 +192,4 @@ static void weave(size_t merges, const void *a, size_t na, const void *b, size_t
     WITH_CONSTANT(width, weave_width, merges, a, na, b, nb, out, sides);
 }
 
-const deal_loops BUILT(deals) = {tally, starts, deal, open_bursts, collect, close_bursts, weave};
+const deal_loops BUILT(deals) = {tally, crowded, starts, deal, open_bursts, collect, close_bursts, weave};
