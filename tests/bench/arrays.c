@@ -6,12 +6,27 @@
 
 enum { SPOILT = 0xA5, SMALLEST_PARALLEL_COPY = 16 << 20 };
 
-IMPEL_SHARED(typedef struct filling {
-    contents holds;
-    void *array;
-} filling;);
-IMPEL_ACTION(fill_element, (size_t i, filling f), { store(f.holds, f.array, i, value_at(f.holds, i)); });
-IMPEL_FUNCTION(uint64_t, digest_element, (size_t i, output o), { return digest_at(o, i); });
+/* Inlined into a kernel's unrolled loop, these would take many seconds to compile. */
+// clang-format off
+IMPEL_SHARED(
+    typedef struct filling {
+        contents holds;
+        void *array;
+    } filling;
+
+    __attribute__((noinline)) static void fill_by_call(filling f, uint64_t i)
+    {
+        store(f.holds, f.array, i, value_at(f.holds, i));
+    }
+
+    __attribute__((noinline)) static uint64_t digest_by_call(output o, uint64_t i)
+    {
+        return digest_at(o, i);
+    }
+);
+// clang-format on
+IMPEL_ACTION(fill_element, (size_t i, filling f), { fill_by_call(f, i); });
+IMPEL_FUNCTION(uint64_t, digest_element, (size_t i, output o), { return digest_by_call(o, i); });
 
 typedef struct transfer {
     const char *from; /* NULL spoils */
@@ -23,7 +38,7 @@ __attribute__((flatten)) static uint64_t fill_chunk(void *context, int chunk, si
     (void)chunk;
     const filling f = *(const filling *)context;
     for (size_t i = begin; i < end; i++)
-        IMPEL_HOST_FUNCTION(fill_element)(i, f);
+        store(f.holds, f.array, i, value_at(f.holds, i));
     return 0;
 }
 

@@ -5,8 +5,9 @@
 
 enum { MAX_PEERS = 64 };
 
-/* A peer that would take this many seconds, after being this many times slower than another, cannot be the best. */
-static const double LONG_CALL = 0.1, HOPELESS_FACTOR = 3;
+/* A peer that would take this many seconds, after being this many times slower than another, cannot be the best. One
+ * with threads gains on one without as the input grows, so there the margin is wider. */
+static const double LONG_CALL = 0.1, HOPELESS_FACTOR = 3, HOPELESS_WITH_THREADS = 10;
 
 static contestant peers[MAX_PEERS];
 static int peer_count;
@@ -38,7 +39,9 @@ void leave_out_hopeless(outcome *o, const outcome *trial, double growth)
     for (int i = 1; i < o->count; i++)
         for (int k = 1; k < o->count; k++) {
             const timing *slow = &trial->field[i], *fast = &trial->field[k];
-            if (fast->samples && slow->seconds > HOPELESS_FACTOR * fast->seconds && slow->seconds * growth > LONG_CALL)
+            const double factor =
+                fast->who->venues & ~slow->who->venues & VENUE_SERIAL ? HOPELESS_WITH_THREADS : HOPELESS_FACTOR;
+            if (fast->samples && slow->seconds > factor * fast->seconds && slow->seconds * growth > LONG_CALL)
                 o->field[i].left_out = true;
         }
 }
