@@ -44,6 +44,33 @@ static bool has_slot(const layer *system, const algorithm *what)
     return slot != NULL;
 }
 
+/* A slot that calls its own algorithm with its own policy would otherwise overflow the stack. */
+enum { MAX_REENTRIES = 64 };
+static _Thread_local int reentries;
+
+static impel_status run_slot(const layer *handler, const policy *p, const impel_call *call)
+{
+    const bool reenters = p->running && !p->resume;
+    if (reenters && reentries == MAX_REENTRIES)
+        return impel_fail(
+            IMPEL_E_ARGUMENT,
+            "%s: a slot of '%s' has called itself %d times over; impel_next(p) goes on to what it overrode",
+            call->what->name, handler->name, MAX_REENTRIES);
+    policy inside = policy_settings(p);
+    inside.running = handler;
+    const impel_policy given = policy_publish(&inside);
+    const unsigned messages = messages_so_far();
+    reentries += reenters;
+    const impel_status status = handler->slots.around
+                                    ? handler->slots.around(given, call->what->name + strlen("impel_"), call)
+                                    : call->what->invoke(&handler->slots, &given, call);
+    reentries -= reenters;
+    if (status && messages == messages_so_far())
+        return impel_fail(status, "%s: a slot of '%s' returned %s without calling impel_fail", call->what->name,
+                          handler->name, impel_status_name(status));
+    return status;
+}
+
 static impel_status run_handler(const policy *p, const impel_call *call)
 {
     const layer *handler = (p->resume ? p->resume : p->system)->handler[call->what->id];
@@ -56,12 +83,7 @@ static impel_status run_handler(const policy *p, const impel_call *call)
         return refuse_call(p, call, status);
     if (p->pending)
         stream_settle(policy_stream(p));
-    policy inside = policy_settings(p);
-    inside.running = handler;
-    const impel_policy given = policy_publish(&inside);
-    if (handler->slots.around)
-        return handler->slots.around(given, call->what->name + strlen("impel_"), call);
-    return call->what->invoke(&handler->slots, &given, call);
+    return run_slot(handler, p, call);
 }
 
 impel_status run_call(const policy *p, const impel_call *call)

@@ -22,14 +22,23 @@ static void give_identity(const impel_definition *definition)
         __atomic_compare_exchange_n(definition->identity, &none, ++last, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
+static const char *mismatch_advice(impel_type wanted, impel_type given)
+{
+    if (wanted.kind == IMPEL_POINTER)
+        return "; a function takes its elements by value";
+    return is_number(wanted) && is_number(given) ? "; use impel_cast if the loss is meant" : "";
+}
+
+/* For a binding that may have been meant for another parameter. */
+#define BINDING_ORDER "; each binding fixes the last parameter that is still free"
+
 static const impel_expr *pass_element(plan *p, const impel_definition *f, size_t k, const impel_expr *e)
 {
     const impel_type wanted = f->parameters[k].type;
     if (same_type(e->type, wanted) || holds_all(wanted, e->type))
         return plan_cast(p, e, wanted);
     plan_fail(p, IMPEL_E_TYPE, "parameter %zu of %s is %s, but it is given %s%s", k + 1, f->name, name_of(wanted).text,
-              name_of(e->type).text,
-              is_number(wanted) && is_number(e->type) ? "; use impel_cast if the loss is meant" : "");
+              name_of(e->type).text, mismatch_advice(wanted, e->type));
     return e;
 }
 
@@ -40,8 +49,9 @@ static const impel_expr *pass_value(plan *p, const impel_definition *f, size_t k
     const impel_expr *passed =
         is_floating(wanted) && is_number(given->type) ? plan_cast(p, given, wanted) : plan_exactly(p, given, wanted);
     if (!passed)
-        plan_fail(p, IMPEL_E_TYPE, "parameter %zu of %s is %s, which cannot hold the bound value, %s", k + 1, f->name,
-                  name_of(wanted).text, name_of(given->type).text);
+        plan_fail(p, IMPEL_E_TYPE, "parameter %zu of %s is %s, which cannot hold the bound value, %s%s", k + 1, f->name,
+                  name_of(wanted).text, name_of(given->type).text,
+                  is_number(wanted) && is_number(given->type) ? "" : BINDING_ORDER);
     return passed ? passed : given;
 }
 
@@ -49,8 +59,8 @@ static void check_pointer(plan *p, const impel_definition *f, size_t k, impel_ty
 {
     const impel_parameter *parameter = &f->parameters[k];
     if (parameter->type.kind != IMPEL_POINTER)
-        plan_fail(p, IMPEL_E_TYPE, "parameter %zu of %s is %s, but a bound range needs a pointer", k + 1, f->name,
-                  name_of(parameter->type).text);
+        plan_fail(p, IMPEL_E_TYPE, "parameter %zu of %s is %s, but a bound range needs a pointer" BINDING_ORDER, k + 1,
+                  f->name, name_of(parameter->type).text);
     else if (parameter->target.kind != IMPEL_VOID && !same_type(parameter->target, elements))
         plan_fail(p, IMPEL_E_TYPE, "parameter %zu of %s points to %s, but the range holds %s", k + 1, f->name,
                   name_of(parameter->target).text, name_of(elements).text);
@@ -82,8 +92,9 @@ static void check_signature(plan *p, const closure *f, size_t columns)
     if (problem)
         plan_fail(p, IMPEL_E_TYPE, "the result of %s: %s", definition->name, problem);
     if (columns + f->which.bound_count != definition->parameter_count)
-        plan_fail(p, IMPEL_E_TYPE, "%s has %zu parameters, but it is given %zu from the elements and %d bound",
-                  definition->name, definition->parameter_count, columns, f->which.bound_count);
+        plan_fail(p, IMPEL_E_TYPE, "%s has %zu parameter%s, but it is given %zu from the elements and %d bound",
+                  definition->name, definition->parameter_count, definition->parameter_count == 1 ? "" : "s", columns,
+                  f->which.bound_count);
 }
 
 const impel_expr *plan_call(plan *p, const closure *f, const impel_row *in)
@@ -181,9 +192,19 @@ const impel_expr *plan_relation(plan *p, const impel_fn *fn, const char *argumen
     return plan_compare(p, fn, argument, &left, &right);
 }
 
+static bool is_strict_order(const callee *builtin)
+{
+    if (builtin->negations == 1)
+        return builtin->operation == IMPEL_LESS_EQUAL || builtin->operation == IMPEL_GREATER_EQUAL;
+    return builtin->operation == IMPEL_LESS || builtin->operation == IMPEL_GREATER;
+}
+
 impel_order plan_order(plan *p, const impel_fn *less, const impel_row *keys)
 {
     const impel_expr *e = plan_relation(p, less, "less", keys);
+    const callee *which = &function_of(less)->which;
+    if (!p->error.status && !which->definition && !is_strict_order(which))
+        plan_fail(p, IMPEL_E_ARGUMENT, "this built-in is not a strict order; use impel_less or impel_greater");
     const bool plain = e->kind == IMPEL_EXPR_BUILTIN && e->operation == IMPEL_LESS &&
                        e->args[0]->kind == IMPEL_EXPR_OPERAND && e->args[1]->kind == IMPEL_EXPR_OPERAND;
     return (impel_order){e, plain ? e->args[1]->side - e->args[0]->side : 0};

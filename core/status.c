@@ -8,6 +8,12 @@
 #include <string.h>
 
 static _Thread_local char last_message[MESSAGE_SIZE];
+static _Thread_local unsigned message_count;
+
+unsigned messages_so_far(void)
+{
+    return message_count;
+}
 
 const char *impel_last_error(void)
 {
@@ -31,6 +37,7 @@ impel_status impel_fail(impel_status status, const char *format, ...)
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
     memcpy(last_message, text, strlen(text) + 1);
+    message_count++;
     return status;
 }
 

@@ -8,6 +8,9 @@
 
 enum { MESSAGE_SIZE = 4096 }; /* room for a compiler's log */
 
+/* How often this thread's message has been set. */
+unsigned messages_so_far(void);
+
 /* An error that a policy, range or function carries until a call reports it. */
 typedef struct carried_error {
     impel_status status;

@@ -14,7 +14,7 @@ IMPEL_BEGIN_
  *
  * - The two tables and impel_definition start with their size and grow at their end. What lies past it counts as NULL.
  * - A job, a task and an expression belong to core, and grow at their end. A backend never copies or makes one.
- * - A struct that is a member of another, and the value of an enumerator, never change.
+ * - Any other struct, and the value of an enumerator, never change.
  * - A new kind of expression, a new operation, or a new member that a backend must not ignore raises this number. Core
  *   never gives it to a table of a lower `version`: it spells the task the old way, or takes the primitive for NULL.
  *

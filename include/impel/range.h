@@ -27,10 +27,9 @@ IMPEL_API impel_range impel_span_on_typed(impel_policy p, impel_type type, void 
 
 /* The same from a typed pointer. A pointer to const gives a read-only range. */
 #define impel_span(pointer, n) \
-    impel_span_typed(impel_type_of(IMPEL_TARGET_(pointer)), IMPEL_ADDRESS_(pointer), (n), IMPEL_WRITABLE_(pointer))
-#define impel_span_on(p, pointer, n)                                                              \
-    impel_span_on_typed((p), impel_type_of(IMPEL_TARGET_(pointer)), IMPEL_ADDRESS_(pointer), (n), \
-                        IMPEL_WRITABLE_(pointer))
+    impel_span_typed(IMPEL_ELEMENT_TYPE_(pointer), IMPEL_ADDRESS_(pointer), (n), IMPEL_WRITABLE_(pointer))
+#define impel_span_on(p, pointer, n) \
+    impel_span_on_typed((p), IMPEL_ELEMENT_TYPE_(pointer), IMPEL_ADDRESS_(pointer), (n), IMPEL_WRITABLE_(pointer))
 
 /* The one element at `pointer`, for a result. */
 #define impel_into(pointer) impel_span(pointer, 1)

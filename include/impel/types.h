@@ -64,7 +64,7 @@ IMPEL_END_
 #define impel_val(...) IMPEL_VAL_((__VA_ARGS__))
 
 /* The element that `pointer` points to, by reference. */
-#define impel_ref(pointer) impel_ref_typed(impel_type_of(IMPEL_TARGET_(pointer)), (pointer))
+#define impel_ref(pointer) impel_ref_typed(IMPEL_ELEMENT_TYPE_(pointer), (pointer))
 
 /* No value, where one is optional. */
 #define impel_none impel_val_typed(impel_type_make(IMPEL_VOID, 0, 0), NULL)

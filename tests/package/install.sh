@@ -75,6 +75,18 @@ test_compilers() {
     done
 }
 
+# refused MESSAGE CODE: the compiler's first error has the message.
+refused() {
+    printf '#include <impel/impel.h>\n%s\n' "$2" >mistake.c
+    same "$2" "$1" "$(gcc -fsyntax-only mistake.c $(pkg-config --cflags impel) 2>&1 | grep -m 1 error: | grep -o "$1")"
+}
+
+test_mistakes() {
+    refused 'add &' 'void f(int sum) { impel_into(sum); }'
+    refused 'cast a void pointer' 'void f(void *data) { impel_span(data, 3); }'
+    refused 'is an IMPEL_ACTION' 'IMPEL_FUNCTION(void, f, (int x), {});'
+}
+
 test_cmake() {
     command -v cmake >/dev/null || { echo "skipped: cmake is not installed"; return; }
     cp "$root/tests/package/CMakeLists.txt" .
@@ -121,6 +133,7 @@ rm -rf "$name" clone
 flags=$(pkg-config --cflags --libs impel)
 test_libraries
 test_compilers
+test_mistakes
 test_cmake
 test_plug_in "$@"
 test_static

@@ -1,8 +1,9 @@
 /* Sorting and selecting by rank.
  *
  * `less` is a strict weak order that returns bool; for zipped keys it takes the columns of one key, then those of the
- * other. With any other function the order is unspecified, but no memory outside the ranges is touched. impel_less and
- * impel_greater sort numbers and zips of them by radix, in linear time; a function is inlined in a merge sort.
+ * other. With any other function the order is unspecified, but no memory outside the ranges is touched; a built-in such
+ * as impel_less_equal is IMPEL_E_ARGUMENT. impel_less and impel_greater sort numbers and zips of them by radix, in
+ * linear time; a function is inlined in a merge sort.
  *
  * Scratch: a copy of the data, and a second one if that is zipped or not contiguous. If it cannot be had, the status is
  * IMPEL_E_MEMORY and the data is as it was. */

@@ -205,6 +205,7 @@ static impel_shared_text *impel_shared_texts_ __attribute__((unused));
     static const impel_fn name __attribute__((unused)) = {&f##_definition_, IMPEL_CLEARED_}
 
 #define IMPEL_DEFINE_FUNCTION_(R, name, f, params, ...)                                                          \
+    IMPEL_ASSERT_(!IMPEL_SAME_(R, void), "a function without a result is an IMPEL_ACTION");                      \
     typedef R f##_result_;                                                                                       \
     IMPEL_BODY_(R, f, params, IMPEL_KEEP_, __VA_ARGS__)                                                          \
     IMPEL_COMPARE_(f, params)                                                                                    \

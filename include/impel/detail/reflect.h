@@ -62,6 +62,8 @@ using sized = typename std::conditional<std::is_void<T>::value, char, T>::type;
 #define IMPEL_CPLUSPLUS_ 1
 #define IMPEL_KIND_(T) impel_detail::kind_of<T>()
 #define IMPEL_SAME_(A, B) (std::is_same<A const, B const>::value)
+#define IMPEL_ASSERT_ static_assert
+#define IMPEL_ELEMENT_TYPE_(pointer) impel_type_of(IMPEL_TARGET_(pointer))
 #define IMPEL_TARGET_(pointer) impel_detail::target<decltype(pointer)>
 #define IMPEL_WRITABLE_(pointer) (!std::is_const<IMPEL_TARGET_(pointer)>::value)
 #define IMPEL_CHOOSE_(condition, A, B) std::conditional<(condition), A, B>::type
@@ -96,7 +98,17 @@ using sized = typename std::conditional<std::is_void<T>::value, char, T>::type;
      IMPEL_SAME_(T, double) * IMPEL_F64 + IMPEL_IS_POINTER_(T) * IMPEL_POINTER)
 /* Maps 0 to IMPEL_OPAQUE and leaves the rest, naming its operand once. */
 #define IMPEL_KIND_(T) ((IMPEL_KNOWN_KIND_(T) + IMPEL_OPAQUE - 1) % IMPEL_OPAQUE + 1)
+#define IMPEL_ASSERT_ _Static_assert
 #define IMPEL_TARGET_(pointer) __typeof__(*(pointer))
+/* The assertion puts a plain sentence before the errors that the other macros would give. */
+#define IMPEL_ELEMENT_TYPE_(pointer)                                                                          \
+    ((void)sizeof(struct {                                                                                    \
+         _Static_assert(__builtin_classify_type(pointer) == 5 && !IMPEL_SAME_(__typeof__(pointer), void *) && \
+                            !IMPEL_SAME_(__typeof__(pointer), const void *),                                  \
+                        "Impel needs a pointer to the elements: add & or cast a void pointer");               \
+         char impel_unused_;                                                                                  \
+     }),                                                                                                      \
+     impel_type_of(IMPEL_TARGET_(pointer)))
 #define IMPEL_WRITABLE_(pointer) (!IMPEL_SAME_(IMPEL_TARGET_(pointer) *, IMPEL_TARGET_(pointer) const *))
 #define IMPEL_CHOOSE_(condition, A, B) __typeof__(__builtin_choose_expr(condition, (A)0, (B)0))
 #define IMPEL_VAL_(x)                                                          \
