@@ -91,7 +91,7 @@ static bool bypasses_caches(const schedule *s)
     for (size_t i = 0; s->large_output && i < s->large_output->count; i++)
         if (impel_expr_contiguous(s->large_output->store[i].target))
             bytes += s->large_output->store[i].target->type.size;
-    return bytes && s->n >= BYPASS_BYTES / bytes;
+    return bytes && (size_t)s->threads >= BYPASS_THREADS && s->n >= BYPASS_BYTES / bytes;
 }
 
 static void seat_worker(const schedule *s, size_t seat, worker *w)
@@ -169,6 +169,16 @@ void *schedule_extra(const schedule *s, size_t seat)
 void schedule_engine(const schedule *s, tiles *engine)
 {
     tiles_start(engine, s->job, s->tile_length, s->memory);
+}
+
+void prefetch_inputs(const schedule *s, size_t first, size_t count)
+{
+    for (size_t k = 0; k < s->nodes.stream_count && first + count <= s->n; k++) {
+        const char *memory = element_at(s->nodes.streams[k], first);
+        const size_t bytes = count * s->nodes.streams[k]->type.size;
+        for (size_t line = 0; line < bytes; line += 64)
+            __builtin_prefetch(memory + line, 0, 2);
+    }
 }
 
 void deliver_count(impel_job *job, const impel_expr *count, size_t produced)

@@ -80,6 +80,9 @@ void *schedule_extra(const schedule *s, size_t seat);
 /* An engine for the calling thread, once schedule_run has succeeded. */
 void schedule_engine(const schedule *s, tiles *engine);
 
+/* Starts to fetch some positions of the memory that is read in order, if they exist. */
+void prefetch_inputs(const schedule *s, size_t first, size_t count);
+
 /* Reports how many elements a primitive made, and stores that in `count` if it is wanted and right. */
 void deliver_count(impel_job *job, const impel_expr *count, size_t produced);
 

@@ -49,8 +49,10 @@ static void clear_table(schedule *s, worker *w)
     memset(table_in(s, w->extra), 0, table_bytes((histogram_run *)s));
 }
 
-static void count_in_private(const histogram_run *run, worker *w, const uint32_t *bins, size_t n)
+static void count_in_private(const histogram_run *run, worker *w, const uint32_t *bins, const window *at)
 {
+    const size_t n = at->count;
+    const size_t step = run->task->n >= FAR_BYTES / sizeof *bins ? STEP_BYTES / sizeof *bins : SIZE_MAX;
     const uint32_t limit = (uint32_t)run->task->bins;
     const size_t apart = run->copies == 1 ? 0 : run->copy_length;
     const bool alike = !memcmp(bins, bins + 1, (n - 1) * sizeof *bins);
@@ -63,10 +65,15 @@ static void count_in_private(const histogram_run *run, worker *w, const uint32_t
             table[slots[0]] += (counter)n;
             return;
         }
-        for (; i + COPIES <= n; i += COPIES)
-            _Pragma("GCC unroll 4")
-        for (size_t k = 0; k < COPIES; k++)
-            (table + k * apart)[slots[i + k]]++;
+        while (i + COPIES <= n) {
+            const size_t end = i + smaller(step, n - i);
+            if (step < SIZE_MAX)
+                prefetch_inputs(&run->s, at->first + n + i, end - i);
+            for (; i + COPIES <= end; i += COPIES)
+                _Pragma("GCC unroll 4")
+            for (size_t k = 0; k < COPIES; k++)
+                (table + k * apart)[slots[i + k]]++;
+        }
         for (; i < n; i++)
             table[slots[i]]++;
     })
@@ -117,7 +124,10 @@ static bool count_block(schedule *s, worker *w, block b)
         const uint32_t *bins = evaluate(t, run->task->bin, &at, NULL);
         if (t->faulted)
             return false;
-        (run->shared ? count_in_shared : count_in_private)(run, w, bins, at.count);
+        if (run->shared)
+            count_in_shared(run, w, bins, at.count);
+        else
+            count_in_private(run, w, bins, &at);
     }
     if (run->shared) {
         add_to_shared(run, table_in(s, w->extra), RECENT_BINS);

@@ -1,6 +1,7 @@
 #include "processor.h"
 
 #include "cpu.h"
+#include "tuning.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -11,6 +12,8 @@ static locate_table *locates = &plain_locates;
 static cast_table *casts = &plain_casts;
 static map_table *maps = &plain_maps;
 static fold_table *folds = &plain_folds;
+static runs_table *run_sums = &plain_run_sums;
+static sum_table *sums;
 static bool wide;
 
 impel_status cpu_open(int *device_count)
@@ -25,8 +28,11 @@ impel_status cpu_open(int *device_count)
         casts = &wide_casts;
         maps = &wide_maps;
         folds = &wide_folds;
+        run_sums = &wide_run_sums;
+        sums = &wide_sums;
     }
 #endif
+    tuning_read();
     *device_count = 1;
     return IMPEL_OK;
 }
@@ -70,7 +76,15 @@ impel_fold_loop *fold_loop_of(const impel_expr *op)
 
 impel_scan_loop *scan_loop_of(const impel_expr *op)
 {
-    return op->kind == IMPEL_EXPR_CALL ? op->function->scan : plain_scans[operand_kind(op)][op->operation];
+    if (op->kind == IMPEL_EXPR_CALL)
+        return op->function->scan;
+    const int kind = operand_kind(op);
+    return sums && op->operation == IMPEL_PLUS && (*sums)[kind] ? (*sums)[kind] : plain_scans[kind][op->operation];
+}
+
+runs_loop *runs_loop_of(const impel_expr *op)
+{
+    return op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS ? (*run_sums)[operand_kind(op)] : NULL;
 }
 
 impel_fold_loop *builtin_fold_loop(impel_type type, impel_operation operation)

@@ -13,6 +13,7 @@ impel_map_loop *map_loop_of(const impel_expr *e);
 /* For an operator. */
 impel_fold_loop *fold_loop_of(const impel_expr *op);
 impel_scan_loop *scan_loop_of(const impel_expr *op);
+runs_loop *runs_loop_of(const impel_expr *op); /* NULL for most */
 
 /* For numbers of a type. */
 impel_fold_loop *builtin_fold_loop(impel_type type, impel_operation operation);

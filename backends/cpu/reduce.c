@@ -22,6 +22,40 @@ static void add_to_total(reduce_run *run, const void *partial)
     run->started = true;
 }
 
+/* The bools that the task only counts, if it does. */
+static const impel_expr *counted_flags(const impel_reduce_task *task)
+{
+    const impel_expr *in = task->in.column[0];
+    const impel_expr *op = task->op.column[0];
+    const bool sums = task->in.count == 1 && op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS &&
+                      (in->type.kind == IMPEL_U64 || in->type.kind == IMPEL_I64);
+    return sums && in->kind == IMPEL_EXPR_CAST && in->args[0]->type.kind == IMPEL_BOOL ? in->args[0] : NULL;
+}
+
+static void add_block(reduce_run *run, block b, const void *sum)
+{
+    if (run->partials)
+        memcpy(run->partials + b.number * run->op.size, sum, run->op.size);
+    else
+        add_to_total(run, sum);
+}
+
+static bool count_block(schedule *s, worker *w, block b)
+{
+    reduce_run *run = (reduce_run *)s;
+    tiles *t = &w->engine;
+    uint64_t sum = 0;
+    for (size_t done = 0; done < b.count; done += t->length) {
+        const window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
+        const unsigned char *flags = evaluate(t, run->task->in.column[0]->args[0], &at, NULL);
+        if (t->faulted)
+            return false;
+        sum += flagged->count(at.count, flags);
+    }
+    add_block(run, b, &sum);
+    return true;
+}
+
 static bool reduce_block(schedule *s, worker *w, block b)
 {
     reduce_run *run = (reduce_run *)s;
@@ -37,10 +71,7 @@ static bool reduce_block(schedule *s, worker *w, block b)
         if (done)
             operator_combine(&run->op, &sum, &piece);
     }
-    if (run->partials)
-        memcpy(run->partials + b.number * run->op.size, &sum, run->op.size);
-    else
-        add_to_total(run, &sum);
+    add_block(run, b, &sum);
     return true;
 }
 
@@ -59,7 +90,11 @@ static void store_total(reduce_run *run)
 impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
 {
     footprint nodes = {0};
-    footprint_add_row(&nodes, &task->in);
+    const impel_expr *flags = counted_flags(task);
+    if (flags)
+        footprint_add(&nodes, flags);
+    else
+        footprint_add_row(&nodes, &task->in);
     footprint_add_sink(&nodes, &task->out);
     reduce_run run;
     run.task = task;
@@ -71,9 +106,9 @@ impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
     const size_t bytes = row_bytes(&task->in);
     schedule_start(&run.s, job, task->n, &nodes);
     run.s.block_length = (run.op.exact ? balanced_length : fixed_length)(&run.s, STREAM_BLOCK_BYTES, bytes);
-    run.s.holds = &task->in;
+    run.s.holds = flags ? NULL : &task->in;
     run.s.held = smaller(run.s.block_length, PIECE_BYTES / bytes);
-    run.s.visit = reduce_block;
+    run.s.visit = flags ? count_block : reduce_block;
 
     void *partials = NULL;
     impel_status status =

@@ -24,7 +24,7 @@ static size_t fold_block(keyed_run *run, worker *w, block b, run_folds *f, void 
             const window tile = window_at(t, b.first + at, smaller(t->length, end - at), NULL);
             key_count = pack_flagged(t, &task->keys, &tile, f->ends + at - 1, keys, key_count);
         }
-        fold_piece(f, &run->chain, w, b.first + done, end - done, f->ends + done);
+        fold_flagged(f, &run->chain, w, b.first + done, end - done, f->ends + done);
     }
     return key_count;
 }

@@ -48,8 +48,8 @@ void chain_start(run_chain *chain, const impel_row *in, const impel_row *op, siz
     s->block_length = grouping_length(s, chain->op.exact, BLOCK_BYTES, row_bytes(in) + other_bytes);
     s->holds = in;
     s->held = smaller(s->block_length, RUN_PIECE_BYTES / row_bytes(in));
-    s->extra_bytes =
-        row_room(in, s->block_length) + whole_lines(64 + s->block_length) + whole_lines(s->held * sizeof(uint64_t));
+    s->extra_bytes = row_room(in, s->block_length) + whole_lines(64 + s->block_length) +
+                     whole_lines((s->held + 1) * sizeof(uint64_t));
 }
 
 void folds_start(run_folds *f, const run_chain *chain, const worker *w)
@@ -61,7 +61,7 @@ void folds_start(run_folds *f, const run_chain *chain, const worker *w)
     f->ends = (unsigned char *)memory + 64;
     memory += whole_lines(64 + s->block_length);
     f->list = (void *)memory;
-    f->spare = memory + whole_lines(s->held * sizeof(uint64_t));
+    f->spare = memory + whole_lines((s->held + 1) * sizeof(uint64_t));
 }
 
 /* Copies between a single element and place `at` in the sums. */
@@ -98,13 +98,27 @@ static void extend_run(const cpu_operator *op, carry *run, const element *more)
     run->open = true;
 }
 
-/* Folds `runs` whole runs, which make up `count` elements. Short ones are scanned, which takes no branch for each. */
-static void fold_whole_runs(run_folds *f, const run_chain *chain, worker *w, const void *const *columns, size_t count,
-                            const unsigned char *ends, size_t runs)
+/* Long runs are folded one by one. */
+static void fold_each(run_folds *f, const run_chain *chain, const void *const *columns, size_t first,
+                      const uint64_t *list, size_t runs)
 {
-    const bool singly = count >= runs * LONG_RUN;
-    if (singly)
-        flagged->list(count, f->list, 1, ends);
+    for (size_t c = 0; c < chain->in->count; c++) {
+        const impel_expr *op = chain->op.op->column[c];
+        const size_t width = op->type.size;
+        char *sums = (char *)f->sums[c] + f->closed * width;
+        runs_loop *all_at_once = runs_loop_of(op);
+        impel_fold_loop *fold = fold_loop_of(op);
+        if (all_at_once)
+            all_at_once(runs, list, first, columns[c], sums);
+        for (size_t r = 0, from = first; r < runs && !all_at_once; from = list[r++])
+            fold(list[r] - from, (const char *)columns[c] + (from - first) * width, sums + r * width, chain->op.bound);
+    }
+}
+
+/* Short ones, which make up `count` elements, are scanned, and the last value of each is kept. */
+static void scan_all(run_folds *f, const run_chain *chain, worker *w, const void *const *columns, size_t count,
+                     const unsigned char *ends, size_t runs)
+{
     for (size_t c = 0; c < chain->in->count; c++) {
         const impel_expr *op = chain->op.op->column[c];
         const size_t width = op->type.size;
@@ -112,40 +126,59 @@ static void fold_whole_runs(run_folds *f, const run_chain *chain, worker *w, con
         char *sums = (char *)f->sums[c] + f->closed * width;
         if (runs == count) {
             memcpy(sums, in, count * width);
-        } else if (singly) {
-            impel_fold_loop *fold = fold_loop_of(op);
-            for (size_t r = 0, from = 0; r < runs; from = f->list[r++])
-                fold(f->list[r] - from, in + from * width, sums + r * width, chain->op.bound);
-        } else {
-            char *scanned = w->columns[c];
-            element sum;
-            memcpy(&sum, in, width);
-            memcpy(scanned, &sum, width);
-            scan_loop_of(op)(count - 1, in + width, scanned + width, &sum, ends, NULL, chain->op.bound);
-            flagged->compress(count, width, sums, scanned, ends);
+            continue;
         }
+        char *scanned = w->columns[c];
+        element sum;
+        memcpy(&sum, in, width);
+        memcpy(scanned, &sum, width);
+        scan_loop_of(op)(count - 1, in + width, scanned + width, &sum, ends, NULL, chain->op.bound);
+        flagged->compress(count, width, sums, scanned, ends);
     }
 }
 
-void fold_piece(run_folds *f, const run_chain *chain, worker *w, size_t first, size_t count, const unsigned char *ends)
+/* Counts in the new folds of `runs`, and folds the elements from `whole` to `count`, which follow them. */
+static void finish_piece(run_folds *f, const run_chain *chain, const void *const *columns, size_t runs, size_t whole,
+                         size_t count)
 {
-    const void *columns[IMPEL_MAX_COLUMNS];
-    read_run(&w->engine, chain->in, first, count, w->columns, true, columns);
-    if (w->engine.faulted)
-        return;
-    const size_t runs = flagged->count(count, ends);
-    size_t whole = 0;
-    if (runs) {
-        whole = (size_t)((const unsigned char *)memrchr(ends, true, count) - ends) + 1;
-        fold_whole_runs(f, chain, w, columns, whole, ends, runs);
+    if (runs)
         close_run(f, chain, &f->rest, f->closed);
-        f->closed += runs;
-    }
+    f->closed += runs;
     if (whole < count) {
         element rest;
         operator_fold(&chain->op, columns, whole, count - whole, &rest);
         extend_run(&chain->op, &f->rest, &rest);
     }
+}
+
+void fold_listed(run_folds *f, const run_chain *chain, worker *w, size_t first, size_t count, const uint64_t *list,
+                 size_t runs)
+{
+    const void *columns[IMPEL_MAX_COLUMNS];
+    read_run(&w->engine, chain->in, first, count, w->columns, true, columns);
+    if (w->engine.faulted)
+        return;
+    fold_each(f, chain, columns, first, list, runs);
+    finish_piece(f, chain, columns, runs, runs ? list[runs - 1] - first : 0, count);
+}
+
+void fold_flagged(run_folds *f, const run_chain *chain, worker *w, size_t first, size_t count,
+                  const unsigned char *ends)
+{
+    const size_t runs = flagged->count(count, ends);
+    if (count >= runs * LONG_RUN) {
+        if (runs)
+            flagged->list(count, f->list, first + 1, ends);
+        fold_listed(f, chain, w, first, count, f->list, runs);
+        return;
+    }
+    const void *columns[IMPEL_MAX_COLUMNS];
+    read_run(&w->engine, chain->in, first, count, w->columns, true, columns);
+    if (w->engine.faulted)
+        return;
+    const size_t whole = (size_t)((const unsigned char *)memrchr(ends, true, count) - ends) + 1;
+    scan_all(f, chain, w, columns, whole, ends, runs);
+    finish_piece(f, chain, columns, runs, whole, count);
 }
 
 void join_folds(run_folds *f, run_chain *chain)

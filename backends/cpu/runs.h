@@ -28,8 +28,8 @@ typedef struct run_folds {
     size_t closed;
     carry rest;          /* what follows the last end */
     unsigned char *ends; /* for the caller to set; ends[-1] is its own too */
-    uint64_t *list;
-    char *spare; /* the caller's own part of the worker's memory */
+    uint64_t *list;      /* one longer than a piece */
+    char *spare;         /* the caller's own part of the worker's memory */
 } run_folds;
 
 /* Follows schedule_start, and plans blocks whose elements take `other_bytes` beside their values. The caller may then
@@ -38,8 +38,12 @@ void chain_start(run_chain *chain, const impel_row *in, const impel_row *op, siz
 
 void folds_start(run_folds *f, const run_chain *chain, const worker *w);
 
-/* Folds the next piece of a block: `count` elements from `first` on, and their `ends`. */
-void fold_piece(run_folds *f, const run_chain *chain, worker *w, size_t first, size_t count, const unsigned char *ends);
+/* Fold the next piece of a block, of `count` elements from `first` on. The first is for long runs, and takes the
+ * position after each that ends in the piece. */
+void fold_listed(run_folds *f, const run_chain *chain, worker *w, size_t first, size_t count, const uint64_t *list,
+                 size_t runs);
+void fold_flagged(run_folds *f, const run_chain *chain, worker *w, size_t first, size_t count,
+                  const unsigned char *ends);
 
 /* Completes the block's first fold with what came before, and leaves its rest for the next. It needs the turn. */
 void join_folds(run_folds *f, run_chain *chain);

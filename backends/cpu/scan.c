@@ -12,6 +12,7 @@ typedef struct scan_run {
     cpu_operator op;
     bool chained; /* one thread carries the value straight on, without folding first */
     bool direct;  /* each column goes unchanged to contiguous memory */
+    size_t step;  /* 0 unless the input is far */
     carry running;
     element init;
 } scan_run;
@@ -77,6 +78,16 @@ static void scan_piece(scan_run *run, worker *w, block b, size_t at, size_t coun
         write_run(&w->engine, &task->out, b.first + at, count, &task->in, results);
 }
 
+/* Short steps overlap the arithmetic with the traffic to memory. They end on the output's cache lines if they can. */
+static size_t piece_length(const scan_run *run, const tiles *t, size_t first)
+{
+    if (!run->step)
+        return run->direct ? SIZE_MAX : t->length;
+    const impel_expr *target = run->task->out.store[0].target;
+    const size_t past_line = run->direct ? (uintptr_t)element_at(target, first) % 64 : 0;
+    return past_line ? run->step - smaller(run->step - 1, past_line / target->type.size) : run->step;
+}
+
 static bool scan_block(schedule *s, worker *w, block b)
 {
     scan_run *run = (scan_run *)s;
@@ -93,8 +104,12 @@ static bool scan_block(schedule *s, worker *w, block b)
     carry *mine = run->chained ? &run->running : &own;
     if (t->faulted || (!run->chained && !exchange_carry(run, b, columns, ends, mine)))
         return false;
-    for (size_t at = 0; at < b.count; at += t->length)
-        scan_piece(run, w, b, at, smaller(t->length, b.count - at), columns, ends, mine);
+    for (size_t at = 0, count; at < b.count; at += count) {
+        count = smaller(piece_length(run, t, b.first + at), b.count - at);
+        if (run->step) /* the block that this thread is likely to take next */
+            prefetch_inputs(s, b.first + (size_t)s->threads * s->block_length + at, count);
+        scan_piece(run, w, b, at, count, columns, ends, mine);
+    }
     if (ends && ends[b.count - 1] && !task->init.count)
         mine->open = false;
     return true;
@@ -129,7 +144,12 @@ impel_status cpu_scan(impel_job *job, const impel_scan_task *task)
     schedule_start(&run.s, job, task->n, &nodes);
     /* A backend with threads groups alike however many it uses. */
     run.chained = (run.op.exact || !job->lane) && run.s.threads == 1;
-    run.s.block_length = grouping_length(&run.s, run.op.exact, BLOCK_BYTES, row_bytes(&task->in));
+    run.s.block_length = grouping_length(&run.s, run.op.exact, run.chained ? LONE_BLOCK_BYTES : BLOCK_BYTES,
+                                         row_bytes(&task->in) + row_bytes(&task->keys));
+    const size_t bytes = row_bytes(&task->in);
+    run.step = task->n * (bytes + row_bytes(&task->keys)) >= FAR_BYTES
+                   ? smaller(run.s.tile_length, divide_up(STEP_BYTES, bytes))
+                   : 0;
     run.s.holds = &task->in;
     run.s.held = run.s.block_length;
     run.s.extra_bytes = task->differs ? 64 + run.s.block_length : 0;

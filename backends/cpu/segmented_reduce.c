@@ -90,22 +90,45 @@ static size_t finish_segments(const segmented_run *run, tiles *t, const finishin
     return filled;
 }
 
+static void fold_long_segments(const segmented_run *run, worker *w, run_folds *f, path_point from, path_point to)
+{
+    const uint64_t *const offsets = run->offsets;
+    uint64_t *const list = f->list;
+    for (size_t segment = from.segment, first = from.position, end; first < to.position && !w->engine.faulted;
+         first = end) {
+        end = smaller(first + run->chain.s.held, to.position);
+        size_t runs = 0;
+        for (; segment < to.segment && offsets[segment + 1] <= end; segment++) {
+            list[runs] = offsets[segment + 1];
+            runs += offsets[segment] != offsets[segment + 1];
+        }
+        fold_listed(f, &run->chain, w, first, end - first, list, runs);
+    }
+}
+
+static void fold_short_segments(const segmented_run *run, worker *w, run_folds *f, path_point from, path_point to)
+{
+    const uint64_t *const offsets = run->offsets;
+    const size_t length = to.position - from.position;
+    const size_t piece = run->chain.s.held;
+    unsigned char *const before = f->ends - 1; /* empty segments at the block's start mark this */
+    memset(f->ends, false, length);
+    for (size_t segment = from.segment; segment < to.segment; segment++)
+        before[offsets[segment + 1] - from.position] = true;
+    for (size_t done = 0; done < length && !w->engine.faulted; done += piece)
+        fold_flagged(f, &run->chain, w, from.position + done, smaller(piece, length - done), f->ends + done);
+}
+
 static bool reduce_segments(schedule *s, worker *w, block b)
 {
     segmented_run *run = (segmented_run *)s;
     tiles *t = &w->engine;
     const path_point from = point_after(run, b.first);
     const path_point to = point_after(run, b.first + b.count);
-    const size_t length = to.position - from.position;
+    const bool long_ones = to.position - from.position >= (to.segment - from.segment) * LONG_RUN;
     run_folds f;
     folds_start(&f, &run->chain, w);
-    memset(f.ends, false, length);
-    unsigned char *const before = f.ends - 1; /* empty segments at the block's start mark this */
-    const uint64_t *const offsets = run->offsets;
-    for (size_t segment = from.segment; segment < to.segment; segment++)
-        before[offsets[segment + 1] - from.position] = true;
-    for (size_t done = 0; done < length && !t->faulted; done += s->held)
-        fold_piece(&f, &run->chain, w, from.position + done, smaller(s->held, length - done), f.ends + done);
+    (long_ones ? fold_long_segments : fold_short_segments)(run, w, &f, from, to);
     if (t->faulted || !await_turn(s, b))
         return false;
     join_folds(&f, &run->chain);

@@ -1,16 +1,25 @@
 #include "tiles.h"
 
+#include "tuning.h"
+
 #include <string.h>
 
-void footprint_add(footprint *f, const impel_expr *e)
+static void add_node(footprint *f, const impel_expr *e, bool read_in_order)
 {
     if (!e || f->seen[e->id / 64] >> e->id % 64 & 1)
         return;
     f->seen[e->id / 64] |= (uint64_t)1 << e->id % 64;
     f->nodes++;
     f->bytes += e->type.size;
+    if (read_in_order && impel_expr_contiguous(e) && f->stream_count < MOST_STREAMS)
+        f->streams[f->stream_count++] = e;
     for (size_t k = 0; k < e->arg_count; k++)
-        footprint_add(f, e->args[k]);
+        add_node(f, e->args[k], read_in_order && (e->kind != IMPEL_EXPR_GATHER || k == 1));
+}
+
+void footprint_add(footprint *f, const impel_expr *e)
+{
+    add_node(f, e, true);
 }
 
 void footprint_add_row(footprint *f, const impel_row *row)
@@ -22,7 +31,7 @@ void footprint_add_row(footprint *f, const impel_row *row)
 void footprint_add_sink(footprint *f, const impel_sink *sink)
 {
     for (size_t s = 0; s < sink->count; s++) {
-        footprint_add(f, sink->store[s].target);
+        add_node(f, sink->store[s].target, false);
         footprint_add(f, sink->store[s].value);
     }
 }
@@ -129,6 +138,33 @@ static window gathered(tiles *t, const impel_expr *e, const window *w)
     return window_at(t, 0, w->count, list);
 }
 
+/* The positions of a GATHER of plain memory, if they are 4-byte integers, all valid and not consecutive. Most maps are,
+ * and they need no widening. */
+static const uint32_t *short_positions(tiles *t, const impel_expr *e, const window *w)
+{
+    const impel_expr *wide = e->args[1];
+    const impel_type type = wide->kind == IMPEL_EXPR_CAST ? wide->args[0]->type : wide->type;
+    if (!impel_expr_contiguous(e->args[0]) || (type.kind != IMPEL_U32 && type.kind != IMPEL_I32))
+        return NULL;
+    const uint32_t *list = evaluate(t, wide->args[0], w, NULL);
+    if (t->faulted || list[w->count - 1] - list[0] == w->count - 1)
+        return NULL;
+    uint32_t most;
+    builtin_fold_loop(impel_type_of(uint32_t), IMPEL_MAXIMUM)(w->count, list, &most, NULL);
+    return most < e->limit && (type.kind == IMPEL_U32 || most <= INT32_MAX) ? list : NULL;
+}
+
+static void gather(tiles *t, const impel_expr *e, const window *w, void *out)
+{
+    const uint32_t *list = short_positions(t, e, w);
+    if (list) {
+        moves->short_gather(w->count, e->type.size, out, e->args[0]->data, list);
+    } else {
+        const window source = gathered(t, e, w);
+        evaluate(t, e->args[0], &source, out);
+    }
+}
+
 static void apply(tiles *t, const impel_expr *e, const window *w, void *out)
 {
     const void *in[IMPEL_MAX_PARAMETERS];
@@ -183,11 +219,9 @@ static void compute(tiles *t, const impel_expr *e, const window *w, void *out)
     case IMPEL_EXPR_CONSTANT:
         moves->strided(w->count, width, out, (ptrdiff_t)width, e->data, 0);
         break;
-    case IMPEL_EXPR_GATHER: {
-        const window source = gathered(t, e, w);
-        evaluate(t, e->args[0], &source, out);
+    case IMPEL_EXPR_GATHER:
+        gather(t, e, w, out);
         break;
-    }
     case IMPEL_EXPR_PACK:
         pack(t, e, w, out);
         break;
@@ -237,7 +271,11 @@ const void *evaluate(tiles *t, const impel_expr *e, const window *w, void *into)
 static void store(tiles *t, const impel_expr *target, const window *w, const void *values)
 {
     const size_t width = target->type.size;
-    if (target->kind == IMPEL_EXPR_GATHER) {
+    const uint32_t *list = target->kind == IMPEL_EXPR_GATHER ? short_positions(t, target, w) : NULL;
+    if (list) {
+        moves->short_scatter(w->count, width, target->args[0]->data, list, values,
+                             target->limit * width >= FAR_TARGET_BYTES);
+    } else if (target->kind == IMPEL_EXPR_GATHER) {
         const window inner = gathered(t, target, w);
         store(t, target->args[0], &inner, values);
     } else if (t->faulted || target->kind == IMPEL_EXPR_DISCARD) {

@@ -5,11 +5,15 @@
 #include "../sizes.h"
 #include "processor.h"
 
+enum { MOST_STREAMS = 4 };
+
 /* The nodes of a task, counted once each, for sizing tiles. */
 typedef struct footprint {
     uint64_t seen[IMPEL_MAX_EXPRESSIONS / 64];
     size_t nodes;
     size_t bytes; /* for each position */
+    size_t stream_count;
+    const impel_expr *streams[MOST_STREAMS]; /* the first of the contiguous memory that is read in order */
 } footprint;
 
 void footprint_add(footprint *f, const impel_expr *e);

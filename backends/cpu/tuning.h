@@ -1,26 +1,45 @@
-/* The CPU backends' sizes and thresholds. */
+/* The CPU backends' sizes and thresholds. To sweep them, build with CPPFLAGS=-DIMPEL_CPU_SWEEP: each is then read from
+ * the environment, as IMPEL_CPU_TILE_BYTES and so on, when the backend opens. */
 #ifndef IMPEL_CPU_TUNING_H
 #define IMPEL_CPU_TUNING_H
 
-enum {
-    TILE_BYTES = 24 << 10,           /* all of a thread's tile buffers: within the first-level cache */
-    TILE_MOST = 4096,                /* elements in a tile */
-    PIECE_BYTES = 32 << 10,          /* what one call of a fold loop takes */
-    BLOCK_BYTES = 128 << 10,         /* what a scan reads twice: within the second-level cache */
-    STREAM_BLOCK_BYTES = 1 << 20,    /* a block that is read once: long enough for the prefetchers */
-    PARALLEL_BYTES = 512 << 10,      /* a call that moves less stays on its thread, unless the policy has a threshold */
-    BYPASS_BYTES = 32 << 20,         /* an output at least this large is written past the caches */
-    RUN_PIECE_BYTES = 8 << 10,       /* values whose runs are folded together */
-    LONG_RUN = 12,                   /* from this mean length on, runs are folded one by one rather than scanned */
-    PRIVATE_COUNTER_BYTES = 4 << 20, /* all threads' own histograms together, with another byte for ... */
-    ELEMENTS_PER_COUNTER_BYTE = 16,  /* ... each so many elements */
-    REPLICATED_COUNTER_BYTES = 32 << 10, /* a thread's copies of a small histogram */
-    RECENT_BINS = 1024,                  /* bins of a shared histogram that a thread counts in private */
-    BINS_PER_BLOCK = 32 << 10,
-    SKEWED_SEARCH_LENGTH = 1024, /* a longer interval is split off centre */
-    PREFETCH_DISTANCE = 32,      /* elements, for scattered writes */
-    BLOCKS_PER_THREAD = 8,
-    SPINS_BEFORE_YIELD = 256
-};
+#include <stddef.h>
+
+// clang-format off
+#define CPU_SIZES(X) \
+    X(TILE_BYTES, 24 << 10)               /* all of a thread's tile buffers: within the first-level cache */ \
+    X(TILE_MOST, 4096)                    /* elements in a tile */ \
+    X(PIECE_BYTES, 32 << 10)              /* what one call of a fold loop takes */ \
+    X(RUN_PIECE_BYTES, 8 << 10)           /* the same where it is read again at once */ \
+    X(BLOCK_BYTES, 128 << 10)             /* what a scan reads twice: within the second-level cache */ \
+    X(LONE_BLOCK_BYTES, 16 << 10)         /* the same on one thread, which need not spread the cost of a turn */ \
+    X(STREAM_BLOCK_BYTES, 1 << 20)        /* a block that is read once: long enough for the prefetchers */ \
+    X(BINS_PER_BLOCK, 32 << 10)           /* when a histogram is cleared or stored */ \
+    X(BLOCKS_PER_THREAD, 8) \
+    X(PARALLEL_BYTES, 512 << 10)          /* a call that moves less stays on its thread, by default */ \
+    X(SPINS_BEFORE_YIELD, 256) \
+    X(BYPASS_BYTES, 32 << 20)             /* an output at least this large is written past the caches ... */ \
+    X(BYPASS_THREADS, 2)                  /* ... by this many threads; one alone cannot fill the memory's bandwidth */ \
+    X(FAR_BYTES, 8 << 20)                 /* an input at least this large is prefetched */ \
+    X(STEP_BYTES, 1024)                   /* what is worked on between two bursts of such prefetches */ \
+    X(FAR_TARGET_BYTES, 1 << 20)          /* a scatter's target at least this large is prefetched ... */ \
+    X(PREFETCH_DISTANCE, 32)              /* ... this many elements ahead */ \
+    X(LONG_RUN, 12)                       /* runs of this mean length are folded one by one, not scanned */ \
+    X(PRIVATE_COUNTER_BYTES, 4 << 20)     /* all threads' own histograms together, and another byte for ... */ \
+    X(ELEMENTS_PER_COUNTER_BYTE, 16)      /* ... each so many elements */ \
+    X(REPLICATED_COUNTER_BYTES, 32 << 10) /* a thread's copies of a small histogram */ \
+    X(RECENT_BINS, 1024)                  /* bins of a shared histogram that a thread counts in private */ \
+    X(SKEWED_SEARCH_LENGTH, 1024)         /* a longer interval is split off centre */
+// clang-format on
+
+#ifdef IMPEL_CPU_SWEEP
+#define SIZE_VARIABLE(name, value) extern size_t name;
+CPU_SIZES(SIZE_VARIABLE)
+#else
+#define SIZE_CONSTANT(name, value) name = (value),
+enum { CPU_SIZES(SIZE_CONSTANT) };
+#endif
+
+void tuning_read(void);
 
 #endif

@@ -45,24 +45,33 @@ static inline char *compress_lanes(size_t lane, char *to, const char *from, unsi
     return to + (size_t)__builtin_popcount(bits) * lane;
 }
 
-/* Compresses elements of 1, 2, 4 or 8 bytes, 32 lanes at a time, and returns how many elements it consumed. */
-static inline __attribute__((always_inline)) size_t compress_vectors(size_t n, size_t width, char *to, const char *from,
-                                                                     const unsigned char *flags, size_t *kept)
+/* The lowest bit that is set, or else the highest bit. */
+static inline size_t lowest(uint64_t bits)
 {
-    const size_t lane = width == 8 ? 4 : width;
-    const size_t step = 32 * lane / width;
-    char *end = to;
-    size_t i = 0;
-    for (; i + step <= n; i += step) {
-        const void *next = flags + i;
-        const uint32_t bits = bits_of(
-            width == 8 ? _mm256_mullo_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128(next)), _mm256_set1_epi16(0x101))
-                       : _mm256_loadu_si256(next));
-        for (size_t k = 0; k < 32; k += 8)
-            end = compress_lanes(lane, end, from + i * width + k * lane, bits >> k & 255);
+    return (size_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+}
+
+/* Packs those of 64 elements whose bits are set. Few go one by one, four at a time whether wanted or not, so that they
+ * take no wrong branches. */
+static inline __attribute__((always_inline)) void compress_group(size_t width, char *to, const char *from,
+                                                                 const unsigned char *flags, uint64_t bits)
+{
+    const bool few = __builtin_popcountll(bits) <= 4;
+    if (!few && (width == 1 || width == 2 || width == 4)) {
+        for (size_t k = 0; k < 64; k += 8)
+            to = compress_lanes(width, to, from + k * width, bits >> k & 255);
+    } else if (!few && width == 8) {
+        for (size_t k = 0; k < 64; k += 16) {
+            const __m256i spaced = _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)(flags + k)));
+            const uint32_t halves = bits_of(_mm256_or_si256(spaced, _mm256_slli_epi16(spaced, 8)));
+            for (size_t lane = 0; lane < 32; lane += 8)
+                to = compress_lanes(4, to, from + k * 8 + lane * 4, halves >> lane & 255);
+        }
+    } else {
+        while (bits)
+            for (int k = 0; k < (width <= 16 ? 4 : 1); k++, bits &= bits - 1, to += width)
+                memcpy(to, from + lowest(bits) * width, width);
     }
-    *kept = (size_t)(end - to) / width;
-    return i;
 }
 #endif
 
@@ -90,7 +99,11 @@ static size_t compress(size_t n, size_t width, void *restrict to, const void *re
     size_t kept = 0;
     size_t i = 0;
 #ifdef WIDE_LOOPS
-    BY_WIDTH(if (w == 1 || w == 2 || w == 4 || w == 8) i = compress_vectors(n, w, to, from, flags, &kept);)
+    BY_WIDTH(for (; i + 64 <= n; i += 64) {
+        const uint64_t bits = bits_at(flags + i);
+        compress_group(w, (char *)to + kept * w, (const char *)from + i * w, flags + i, bits);
+        kept += (size_t)__builtin_popcountll(bits);
+    })
 #endif
     BY_WIDTH(for (; i < n; i++) {
         if (w <= 16 || flags[i]) /* a needless small copy is cheaper than a wrong branch */
@@ -109,9 +122,9 @@ static size_t list(size_t n, uint64_t *restrict to, uint64_t first, const unsign
         uint64_t bits = bits_at(flags + i);
         uint64_t *next = to + kept;
         kept += (size_t)__builtin_popcountll(bits);
-        do { /* four at a time, wanted or not, so that sparse flags take no wrong branches */
+        do {
             for (int k = 0; k < 4; k++, bits &= bits - 1)
-                *next++ = first + i + (uint64_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+                *next++ = first + i + lowest(bits);
         } while (bits);
     }
 #endif

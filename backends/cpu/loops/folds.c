@@ -2,6 +2,7 @@
 #include "../../operations.h"
 #include "../loops.h"
 
+#include <impel/detail/scan_loop.h>
 #include <string.h>
 
 #define COMBINE(operation, kind, T, W, CLASS)                                        \
@@ -11,14 +12,24 @@
         return IMPEL_##CLASS##_##operation(T, W, a, b);                              \
     }
 
-/* The compiler regroups integers by itself. */
 #define FOLD_IN_ORDER(operation, kind, T, ...)                                                              \
     static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
     {                                                                                                       \
         const T *x = in;                                                                                    \
         T sum = x[0];                                                                                       \
-        _Pragma("GCC unroll 4")                                                                             \
         for (size_t i = 1; i < n; i++)                                                                      \
+            sum = combine_##operation##_##kind(sum, x[i], bound);                                           \
+        *(T *)result = sum;                                                                                 \
+    }
+
+/* The compiler regroups integers by itself. It starts from the first element, which is the one likely to be aligned. */
+#define FOLD_FREELY(operation, kind, T, ...)                                                                \
+    static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
+    {                                                                                                       \
+        const T *x = in;                                                                                    \
+        T sum = x[n - 1];                                                                                   \
+        _Pragma("GCC unroll 4")                                                                             \
+        for (size_t i = 0; i < n - 1; i++)                                                                  \
             sum = combine_##operation##_##kind(sum, x[i], bound);                                           \
         *(T *)result = sum;                                                                                 \
     }
@@ -56,7 +67,9 @@
 #define COMBINES(kind, T, W, CLASS) CLASS##_OPERATORS(COMBINE, kind, T, W, CLASS)
 ALL_TYPES(COMBINES)
 
-#define INTEGER_FOLDS(...) INTEGER_OPERATORS(FOLD_IN_ORDER, __VA_ARGS__)
+#define INTEGER_FOLDS(...)                                 \
+    IMPEL_COMMUTATIVE_OPERATIONS(FOLD_FREELY, __VA_ARGS__) \
+    IMPEL_BIT_OPERATIONS(FOLD_FREELY, __VA_ARGS__) IMPEL_PROJECTIONS(FOLD_IN_ORDER, __VA_ARGS__)
 #define FLOATING_FOLDS(...) \
     IMPEL_COMMUTATIVE_OPERATIONS(FOLD_IN_LANES, __VA_ARGS__) IMPEL_PROJECTIONS(FOLD_IN_ORDER, __VA_ARGS__)
 INTEGER_TYPES(INTEGER_FOLDS)
@@ -65,6 +78,52 @@ FLOATING_TYPES(FLOATING_FOLDS)
 #define ENTRY(operation, loop, kind) [IMPEL_##kind][IMPEL_##operation] = loop##_##operation##_##kind,
 #define FOLD_ENTRIES(kind, T, W, CLASS) CLASS##_OPERATORS(ENTRY, fold, kind)
 fold_table BUILT(folds) = {ALL_TYPES(FOLD_ENTRIES)};
+
+/* Sums of short runs. The lanes start from a run's last vector, less what the others will cover: that gives way to -0,
+ * which changes no sum. */
+#define RUN_SUMS(kind, T)                                                                                       \
+    static void run_sums_##kind(size_t count, const uint64_t *ends, uint64_t first, const void *in, void *sums) \
+    {                                                                                                           \
+        typedef T lanes __attribute__((vector_size(32)));                                                       \
+        typedef T half __attribute__((vector_size(16)));                                                        \
+        enum { LANES = 32 / sizeof(T), MOST = 16 * LANES };                                                     \
+        const T *x = in;                                                                                        \
+        for (size_t r = 0, n; r < count; first = ends[r++], x += n) {                                           \
+            n = ends[r] - first;                                                                                \
+            if (n < LANES || n > MOST) {                                                                        \
+                fold_PLUS_##kind(n, x, (T *)sums + r, NULL);                                                    \
+                continue;                                                                                       \
+            }                                                                                                   \
+            const size_t covered = (n - 1) / LANES * LANES;                                                     \
+            bytes kept;                                                                                         \
+            lanes next;                                                                                         \
+            memcpy(&kept, rising + (n - covered) * sizeof(T), sizeof kept);                                     \
+            memcpy(&next, x + n - LANES, sizeof next);                                                          \
+            lanes sum = (lanes)(((bytes)next & kept) | ((bytes)(-(lanes){0}) & ~kept));                         \
+            for (size_t i = 0; i < covered; i += LANES) {                                                       \
+                memcpy(&next, x + i, sizeof next);                                                              \
+                sum += next;                                                                                    \
+            }                                                                                                   \
+            const union {                                                                                       \
+                lanes whole;                                                                                    \
+                half halves[2];                                                                                 \
+            } split = {sum};                                                                                    \
+            const half both = split.halves[0] + split.halves[1];                                                \
+            T total = both[0];                                                                                  \
+            for (size_t k = 1; k < LANES / 2; k++)                                                              \
+                total = (T)(total + both[k]);                                                                   \
+            ((T *)sums)[r] = total;                                                                             \
+        }                                                                                                       \
+    }
+typedef unsigned char bytes __attribute__((vector_size(32)));
+#define EIGHT(x) x, x, x, x, x, x, x, x
+static const unsigned char rising[64] = {[32] = EIGHT(255), EIGHT(255), EIGHT(255), EIGHT(255)};
+RUN_SUMS(U32, uint32_t)
+RUN_SUMS(U64, uint64_t)
+RUN_SUMS(F32, float)
+RUN_SUMS(F64, double)
+runs_table BUILT(run_sums) = {[IMPEL_I32] = run_sums_U32, [IMPEL_U32] = run_sums_U32, [IMPEL_I64] = run_sums_U64,
+                              [IMPEL_U64] = run_sums_U64, [IMPEL_F32] = run_sums_F32, [IMPEL_F64] = run_sums_F64};
 
 #define LOCATE(kind, T, W, CLASS)                                                               \
     static inline bool ties_##kind(T a, T b)                                                    \
@@ -94,7 +153,7 @@ ALL_TYPES(LOCATE)
 locate_table BUILT(locates) = {ALL_TYPES(LOCATE_ENTRY)};
 
 #ifndef WIDE_LOOPS
-#define SCAN(operation, kind, T) static IMPEL_SCAN_LOOP_(scan_##operation##_##kind, T, combine_##operation##_##kind)
+#define SCAN(operation, kind, T) static IMPEL_SCANNING_LOOP_(scan_##operation##_##kind, T, combine_##operation##_##kind)
 #define SCANS(kind, T, W, CLASS) CLASS##_OPERATORS(SCAN, kind, T)
 ALL_TYPES(SCANS)
 

@@ -10,6 +10,7 @@
         (void)uniform;                                                                                          \
         const T *left = in[0];                                                                                  \
         const T *right = in[second];                                                                            \
+        _Pragma("GCC unroll 2")                                                                                 \
         for (size_t i = 0; i < n; i++) {                                                                        \
             const T a = left[i];                                                                                \
             const T b = right[i];                                                                               \

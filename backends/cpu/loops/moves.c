@@ -8,6 +8,8 @@
 #include <immintrin.h>
 #endif
 
+#define UNROLLED _Pragma("GCC unroll 4")
+
 static void broadcast(size_t n, size_t width, char *restrict to, const char *restrict from)
 {
     BY_WIDTH(for (size_t i = 0; i < n; i++) memcpy(to + i * w, from, w);)
@@ -29,7 +31,7 @@ static void strided(size_t n, size_t width, void *restrict to, ptrdiff_t to_stri
 static void gather(size_t n, size_t width, void *restrict to, const void *restrict from, ptrdiff_t stride,
                    const uint64_t *positions)
 {
-    BY_WIDTH(for (size_t i = 0; i < n; i++)
+    BY_WIDTH(UNROLLED for (size_t i = 0; i < n; i++)
                  memcpy((char *)to + i * w, (const char *)from + (ptrdiff_t)positions[i] * stride, w);)
 }
 
@@ -42,6 +44,23 @@ static void scatter(size_t n, size_t width, void *restrict to, ptrdiff_t stride,
             __builtin_prefetch((char *)to + (ptrdiff_t)positions[i + PREFETCH_DISTANCE] * stride, 1);
         memcpy((char *)to + (ptrdiff_t)positions[i] * stride, (const char *)from + i * w, w);
     })
+}
+
+static void short_gather(size_t n, size_t width, void *restrict to, const void *restrict from,
+                         const uint32_t *positions)
+{
+    BY_WIDTH(UNROLLED for (size_t i = 0; i < n; i++)
+                 memcpy((char *)to + i * w, (const char *)from + positions[i] * w, w);)
+}
+
+static void short_scatter(size_t n, size_t width, void *restrict to, const uint32_t *positions,
+                          const void *restrict from, bool far)
+{
+    const size_t ahead = far && n > PREFETCH_DISTANCE ? n - PREFETCH_DISTANCE : 0;
+    BY_WIDTH(size_t i = 0; for (; i < ahead; i++) {
+        __builtin_prefetch((char *)to + positions[i + PREFETCH_DISTANCE] * w, 1);
+        memcpy((char *)to + positions[i] * w, (const char *)from + i * w, w);
+    } UNROLLED for (; i < n; i++) memcpy((char *)to + positions[i] * w, (const char *)from + i * w, w);)
 }
 
 static void progression(size_t n, size_t width, void *restrict to, uint64_t offset, uint64_t stride,
@@ -109,4 +128,5 @@ static void drain(void)
 #endif
 }
 
-const move_loops BUILT(moves) = {strided, gather, scatter, progression, any_reaches, consecutive, clamp, stream, drain};
+const move_loops BUILT(moves) = {strided,     gather,      scatter, short_gather, short_scatter, progression,
+                                 any_reaches, consecutive, clamp,   stream,       drain};

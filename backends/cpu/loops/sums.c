@@ -1,0 +1,124 @@
+/* Running sums of integers in vectors, which may restart at cuts. */
+#include "../loops.h"
+
+#ifdef WIDE_LOOPS
+#include <immintrin.h>
+#include <string.h>
+
+#define BY_LANES static inline __attribute__((always_inline))
+
+BY_LANES __m256i load(const void *from)
+{
+    return _mm256_loadu_si256(from);
+}
+
+BY_LANES void store(void *to, __m256i x)
+{
+    _mm256_storeu_si256(to, x);
+}
+
+BY_LANES __m256i add(size_t width, __m256i a, __m256i b)
+{
+    return width == 1   ? _mm256_add_epi8(a, b)
+           : width == 2 ? _mm256_add_epi16(a, b)
+           : width == 4 ? _mm256_add_epi32(a, b)
+                        : _mm256_add_epi64(a, b);
+}
+
+/* All ones in the lanes that continue a run. */
+BY_LANES __m256i continuing(size_t width, const unsigned char *heads)
+{
+    const void *at = heads;
+    const __m256i flags = width == 1   ? load(at)
+                          : width == 2 ? _mm256_cvtepu8_epi16(_mm_loadu_si128(at))
+                          : width == 4 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64(at))
+                                       : _mm256_cvtepu8_epi64(_mm_loadu_si32(at));
+    return add(width, flags, _mm256_set1_epi8(-1));
+}
+
+/* The last lane of each half, throughout that half. */
+BY_LANES __m256i last_of_halves(size_t width, __m256i x)
+{
+    const __m256i last = width == 1   ? _mm256_set1_epi8(0x0F)
+                         : width == 2 ? _mm256_set1_epi16(0x0F0E)
+                         : width == 4 ? _mm256_set1_epi32(0x0F0E0D0C)
+                                      : _mm256_set1_epi64x(0x0F0E0D0C0B0A0908);
+    return _mm256_shuffle_epi8(x, last);
+}
+
+/* The inclusive sums of one vector. Each half of *carry holds the sum before it, and then the sum after it. */
+BY_LANES __m256i sum_lanes(size_t width, __m256i x, __m256i open, __m256i *carry)
+{
+    const __m256i ones = _mm256_set1_epi8(-1);
+#define REACH_BACK(bytes)                                                            \
+    if (width <= (bytes)) {                                                          \
+        x = add(width, x, _mm256_and_si256(open, _mm256_slli_si256(x, bytes)));      \
+        open = _mm256_and_si256(open, _mm256_alignr_epi8(open, ones, 16 - (bytes))); \
+    }
+    REACH_BACK(1) REACH_BACK(2) REACH_BACK(4) REACH_BACK(8) const __m256i totals = last_of_halves(width, x);
+    const __m256i through = last_of_halves(width, open);
+    const __m256i swapped_totals = _mm256_permute2x128_si256(totals, totals, 1);
+    const __m256i swapped_through = _mm256_permute2x128_si256(through, through, 1);
+    const __m256i middle = add(width, _mm256_blend_epi32(totals, swapped_totals, 0xF0),
+                               _mm256_and_si256(_mm256_blend_epi32(through, swapped_through, 0xF0), *carry));
+    const __m256i before = _mm256_blend_epi32(*carry, middle, 0xF0);
+    *carry = add(width, _mm256_blend_epi32(swapped_totals, totals, 0xF0),
+                 _mm256_and_si256(_mm256_blend_epi32(swapped_through, through, 0xF0), middle));
+    return add(width, x, _mm256_and_si256(open, before));
+}
+
+/* The same for a vector in which no run starts. */
+BY_LANES __m256i sum_whole(size_t width, __m256i x, __m256i *carry)
+{
+#define ADD_BACK(bytes) x = width <= (bytes) ? add(width, x, _mm256_slli_si256(x, bytes)) : x;
+    ADD_BACK(1) ADD_BACK(2) ADD_BACK(4) ADD_BACK(8) const __m256i totals = last_of_halves(width, x);
+    const __m256i swapped = _mm256_permute2x128_si256(totals, totals, 1);
+    x = add(width, add(width, x, _mm256_blend_epi32(_mm256_setzero_si256(), swapped, 0xF0)), *carry);
+    *carry = add(width, *carry, add(width, totals, swapped));
+    return x;
+}
+
+BY_LANES __m256i sum_vector(size_t width, __m256i x, const unsigned char *heads, __m256i *carry)
+{
+    uint64_t words[4] = {0};
+    if (heads)
+        memcpy(words, heads, 32 / width);
+    return words[0] | words[1] | words[2] | words[3] ? sum_lanes(width, x, continuing(width, heads), carry)
+                                                     : sum_whole(width, x, carry);
+}
+
+/* An exclusive scan is the inclusive one of the same runs, less the element and plus the init. Its cuts come one
+ * element earlier, and the one before the first is already in the carry. */
+#define SUM(kind, T)                                                                                               \
+    static void sum_##kind(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts,            \
+                           const void *init, const void *const *bound)                                             \
+    {                                                                                                              \
+        typedef T lanes __attribute__((vector_size(32)));                                                          \
+        enum { LANES = 32 / sizeof(T) };                                                                           \
+        const size_t whole = n - n % LANES;                                                                        \
+        const T start = init ? *(const T *)init : 0;                                                               \
+        __m256i running = (__m256i)((lanes){0} + (T)(*(T *)carry - start));                                        \
+        unsigned char first[LANES] = {false};                                                                      \
+        if (init && cuts && whole)                                                                                 \
+            memcpy(first + 1, cuts, LANES - 1);                                                                    \
+        for (size_t i = 0; i < whole && init; i += LANES) {                                                        \
+            const __m256i x = load((const T *)in + i);                                                             \
+            const __m256i sums = sum_vector(sizeof(T), x, !cuts ? NULL : i ? cuts + i - 1 : first, &running);      \
+            store((T *)out + i, (__m256i)((lanes)sums - (lanes)x + start));                                        \
+        }                                                                                                          \
+        for (size_t i = 0; i < whole && !init; i += LANES)                                                         \
+            store((T *)out + i, sum_vector(sizeof(T), load((const T *)in + i), cuts ? cuts + i : NULL, &running)); \
+        *(T *)carry = init && cuts && whole && cuts[whole - 1] ? start : (T)(((lanes)running)[0] + start);         \
+        _mm256_zeroupper();                                                                                        \
+        if (whole < n)                                                                                             \
+            plain_scans[IMPEL_##kind][IMPEL_PLUS](n - whole, (const T *)in + whole, (T *)out + whole, carry,       \
+                                                  cuts ? cuts + whole : NULL, init, bound);                        \
+    }
+SUM(U8, uint8_t)
+SUM(U16, uint16_t)
+SUM(U32, uint32_t)
+SUM(U64, uint64_t)
+
+sum_table wide_sums = {[IMPEL_I8] = sum_U8,   [IMPEL_U8] = sum_U8,   [IMPEL_I16] = sum_U16, [IMPEL_U16] = sum_U16,
+                       [IMPEL_I32] = sum_U32, [IMPEL_U32] = sum_U32, [IMPEL_I64] = sum_U64, [IMPEL_U64] = sum_U64};
+#endif
