@@ -27,8 +27,11 @@ BENCH_PEERS ?= $(if $(PEER_OPENMP),openmp_loop) \
 endif
 
 OPENMP_PEERS := openmp_loop thrust_openmp vqsort
+# A program's search path serves only the libraries that it names itself.
+HIGHWAY_LIBRARIES := -lhwy_contrib -Wl,--push-state,--no-as-needed -lhwy -Wl,--pop-state
 PEER_LIBRARIES = $(if $(filter $(OPENMP_PEERS),$(BENCH_PEERS)),-fopenmp) \
-    $(if $(filter parallel_stl thrust_tbb,$(BENCH_PEERS)),-ltbb) $(if $(filter vqsort,$(BENCH_PEERS)),-lhwy_contrib -lhwy) \
+    $(if $(filter parallel_stl thrust_tbb,$(BENCH_PEERS)),-ltbb) \
+    $(if $(filter vqsort,$(BENCH_PEERS)),$(HIGHWAY_LIBRARIES)) \
     $(if $(filter $(CUDA_PEERS),$(BENCH_PEERS)),-L$(CUDA_PATH)/lib64 -lcudart_static -ldl -lrt)
 
 .PHONY: bench bench-build test-bench bench-report
