@@ -37,7 +37,7 @@ planted() {
 
 test_the_check() {
     same "a larger range" "size impel_range 1024" "$(planted range.h 's/private_\[128\]/private_[129]/')"
-    same "slots exchanged" "offset impel_vtable.copy 16" "$(planted system.h 's/X(copy) X(fill)/X(fill) X(copy)/')"
+    same "slots exchanged" "offset impel_vtable.copy 24" "$(planted system.h 's/X(copy) X(fill)/X(fill) X(copy)/')"
     same "an enumerator put between" "value IMPEL_E_DEVICE 8" "$(planted status.h 's/IMPEL_E_COMPILE,/& IMPEL_E_NEW,/')"
     same "another parameter" "function impel_policy impel_with_threads (impel_policy, int)" \
         "$(planted policy.h 's/impel_policy p, int n/impel_policy p, long n/')"

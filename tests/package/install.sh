@@ -95,11 +95,17 @@ test_cmake() {
     runs_as_the_readme_says "by CMake, static" cmake/app_static
 }
 
+test_mpi() {
+    [ -e "$prefix/lib/libimpel_mpi.so" ] || { echo "skipped: libimpel_mpi, since there is no MPI"; return; }
+    mpicc -D_GNU_SOURCE "$root/examples/mpi_sort_scan.c" $(pkg-config --cflags --libs impel-mpi) -o ranks
+    says 0 "libimpel_mpi.so.[0-9]* => $prefix/" ldd ranks
+}
+
 test_plug_in() {
     cp -r "$root/examples/backend" plug-in
     make -s -C plug-in
     gcc "$root/tests/package/calls.c" $flags -o calls
-    says 1 "unknown backend 'bytes'" ./calls bytes
+    says 1 "unknown backend 'bytes'; the known ones are serial, openmp, cuda, hip$" ./calls bytes
     export IMPEL_BACKEND_PATH="$scratch/absent:$scratch/plug-in"
     for line in 'bytes: memchr over 8' 'bytes: counting sort of 8' '^4 IMPEL_E_RANGE rpllleaa$'; do
         says 0 "$line" env IMPEL_TRACE=1 ./calls bytes
@@ -135,6 +141,7 @@ test_libraries
 test_compilers
 test_mistakes
 test_cmake
+test_mpi
 test_plug_in "$@"
 test_static
 conclude install

@@ -15,9 +15,10 @@ test-nvtx: $(if $(NVTX_HEADER),$(PACKAGE_TESTS)/calls $(PACKAGE_TESTS)/nvtx_tool
 	$(if $(NVTX_HEADER),tests/package/nvtx.sh $(wordlist 1,2,$^),@echo "test-nvtx: skipped: its profiler needs CUDA's nvtx3 headers")
 
 test-docs: $(LIBRARIES) ## Compile the manual's C, run its programs and follow its links
-	CC="$(CC) $(SANITIZERS)" tests/package/docs.sh $(LIB)
+	CC="$(CC) $(SANITIZERS)" MPI_CC="$(if $(MPI_LIBRARY),$(CC) $(MPI_CFLAGS))" tests/package/docs.sh $(LIB)
 
-abi = tests/package/abi.sh $(1) $(CORE) impel/impel.h impel/backend.h
+abi = tests/package/abi.sh $(1) $(CORE) impel/impel.h impel/backend.h \
+    $(if $(MPI_LIBRARY),&& CPPFLAGS="$(MPI_CFLAGS)" tests/package/abi.sh $(1) $(MPI_LIBRARY) impel/mpi.h)
 
 test-abi: $(SHARED) ## Check that programs and modules built earlier would still work
 	$(call abi,check)
