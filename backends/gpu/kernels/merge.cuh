@@ -6,7 +6,7 @@
 namespace impel_gpu {
 
 // The head's words, as in primitives/merge.c.
-enum { A_COUNT, B_COUNT, CUTS, ONLY_CUTS, MOST_KEPT };
+enum { A_COUNT, B_COUNT, CUTS, ONLY_CUTS, MOST_KEPT, A_KEYS, B_KEYS };
 enum Kind { ALL, UNION, INTERSECTION, DIFFERENCE, SYMMETRIC_DIFFERENCE }; // an impel_merge_kind
 
 constexpr bool SETS = KIND != ALL;
@@ -110,18 +110,33 @@ IMPEL_DEVICE Tile tile_between(const Args &a, const MergeKey *staged, Cut<u64> f
     return {a, staged, from.i, from.j - a_count, int(a_count), int(a_count + b_count)};
 }
 
-IMPEL_DEVICE void stage_keys(const Tile &tile, MergeKey *to)
+IMPEL_DEVICE void start_copies(MergeKey *to, u64 keys, u64 first, int count)
 {
-    const int thread = thread_index();
-    MergeKey keys[ITEMS];
+    const MergeKey *from = (const MergeKey *)keys + first;
+    sweep(count, [&](int i, int k) { start_copy<PLAIN_WIDTH>(to + i + k, from + i + k); });
+}
+
+IMPEL_DEVICE void stage_keys(const Args &a, const Tile &tile, MergeKey *to)
+{
+    if (PLAIN_WIDTH >= NARROWEST_ASYNC) {
+        start_copies(to, a.head.words[A_KEYS], tile.position(0), tile.middle);
+        start_copies(to + tile.middle, a.head.words[B_KEYS], tile.position(tile.middle), tile.count - tile.middle);
+        IMPEL_AWAIT_COPIES();
+        return;
+    }
+    const int thread = thread_index(), a_left = tile.middle - thread, left = tile.count - thread;
+    const u64 a_first = tile.a_origin + thread, b_first = tile.b_origin + thread;
+    MergeKey keys[ITEMS] = {};
+    IMPEL_UNROLL
+    for (int k = 0; k < ITEMS; k++) {
+        if (k * THREADS < a_left)
+            keys[k] = key_at(a, false, a_first + k * THREADS);
+        if (k * THREADS >= a_left && k * THREADS < left)
+            keys[k] = key_at(a, true, b_first + k * THREADS);
+    }
     IMPEL_UNROLL
     for (int k = 0; k < ITEMS; k++)
-        if (k * THREADS + thread < tile.count)
-            keys[k] = tile.unstaged(k * THREADS + thread);
-    IMPEL_UNROLL
-    for (int k = 0; k < ITEMS; k++)
-        if (k * THREADS + thread < tile.count)
-            to[k * THREADS + thread] = keys[k];
+        to[k * THREADS + thread] = keys[k];
 }
 
 // Stores the elements of rank `first`, `first` + STEP, ... below `count`. The loads of a batch come before its stores,
@@ -132,15 +147,17 @@ IMPEL_DEVICE void deliver(const Args &a, const Tile &tile, const u16 *sources, u
     constexpr int BATCH = sizeof(AWhole) > 32 ? 1 : HAS_VALUES && sizeof(AWhole) <= 8 ? 8 : 4;
     IMPEL_PRAGMA(unroll 1)
     for (; first < count; first += BATCH * STEP) {
+        const u64 position = out + first;
+        const int left = count - first;
         AWhole batch[BATCH];
         IMPEL_UNROLL
-        for (int k = 0, rank = first; k < BATCH; k++, rank += STEP)
-            if (rank < count)
-                batch[k] = tile.whole(INDIRECT ? sources[rank] : rank);
+        for (int k = 0; k < BATCH; k++)
+            if (k * STEP < left)
+                batch[k] = tile.whole(INDIRECT ? sources[first + k * STEP] : first + k * STEP);
         IMPEL_UNROLL
         for (int k = 0; k < BATCH; k++)
-            if (first + k * STEP < count)
-                put_one(a, out + first + k * STEP, batch[k]);
+            if (k * STEP < left)
+                put_one(a, position + k * STEP, batch[k]);
     }
 }
 
@@ -151,14 +168,19 @@ IMPEL_DEVICE void merge_tile(const Args &a, MergeStorage<T> &shared, const Tile 
     if constexpr (INDIRECT) {
         block_barrier();
         if (first < tile.count)
-            merge_serially(a, tile, cursor_at(a, tile, 0, tile.middle, tile.count, first),
-                           [&](int k, const MergeKey &, int index) { shared.sources[first + k] = u16(index); });
+            merge_serially<1>(a, tile, 0, tile.middle, tile.count, first,
+                              [&](int k, const MergeKey &, int index) { shared.sources[first + k] = u16(index); });
     } else {
         merge_staged(a, shared.stage, 0, tile.middle, tile.count, thread_index(), THREADS);
     }
     block_barrier();
     deliver<THREADS>(a, tile, shared.sources, number * STRIDE, thread_index(), tile.count);
 }
+
+// What is left of a thread's share of the two inputs, by index in the tile.
+struct Cursor {
+    int i, i_end, j, j_end;
+};
 
 // Bit k says whether step k of a set operation takes an element of a, and one of b. It takes both if they are a pair.
 struct Steps {
@@ -174,16 +196,16 @@ IMPEL_DEVICE Steps walk(const Args &a, const Tile &tile, Cursor at)
 {
     Steps steps = {0, 0};
     MergeKey x = tile(at.i), y = tile(at.j);
-    IMPEL_PRAGMA(unroll(sizeof(MergeKey) <= 8 ? ITEMS + 1 : 1))
-    for (int k = 0; k <= ITEMS; k++) {
+    IMPEL_PRAGMA(unroll 2)
+    for (u32 k = 0, bit = 1; k <= ITEMS; k++, bit *= 2) {
         const bool has_x = at.i < at.i_end, has_y = at.j < at.j_end;
         const bool takes_x = has_x && !(has_y && less(a, y, x)), takes_y = has_y && !(has_x && less(a, x, y));
         if (takes_x) {
-            steps.a |= 1U << k;
+            steps.a |= bit;
             x = tile(++at.i);
         }
         if (takes_y) {
-            steps.b |= 1U << k;
+            steps.b |= bit;
             y = tile(++at.j);
         }
     }
@@ -239,7 +261,7 @@ IMPEL_DEVICE void combine_tile(const Args &a, MergeStorage<T> &shared, const Til
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(MergeStorage<MergeKey>, shared);
-    Cut<u64> *cuts = (Cut<u64> *)global_address(a.head.words[CUTS]);
+    Cut<u64> *cuts = (Cut<u64> *)a.head.words[CUTS];
     const bool planned = a.head.words[CUTS];
     if (a.head.words[ONLY_CUTS]) {
         for (u64 k = u64(block_index()) * THREADS + thread_index(); k <= a.head.tiles;
@@ -261,7 +283,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
         const Tile tile =
             tile_between(a, shared.stage.items, from, to, least(a.head.n - number * STRIDE, u64(STRIDE)) + SETS);
         if (STAGED)
-            stage_keys(tile, shared.stage.items);
+            stage_keys(a, tile, shared.stage.items);
         if (SETS)
             combine_tile(a, shared, tile, number);
         else

@@ -25,6 +25,7 @@ struct Alone {
     template <class Index, class Test>
     IMPEL_DEVICE Index operator()(Index low, Index high, Test holds) const
     {
+        IMPEL_PRAGMA(unroll 1)
         while (low < high) {
             const Index middle = (low + high) >> 1;
             if (holds(middle))
@@ -41,6 +42,7 @@ struct Together {
     template <class Test>
     IMPEL_DEVICE u64 operator()(u64 low, u64 high, Test holds) const
     {
+        IMPEL_PRAGMA(unroll 1)
         while (low < high) {
             const u64 step = (high - low + WARP - 1) / WARP, probe = low + (lane_index() + 1) * step - 1;
             low += step * count_ones(ballot(probe < high && holds(probe)));
@@ -55,6 +57,7 @@ template <class Index, class Test>
 IMPEL_DEVICE Index gallop(Index limit, Test holds)
 {
     Index low = 0, probe = 0;
+    IMPEL_PRAGMA(unroll 1)
     for (; probe < limit && holds(probe); probe = 2 * probe + 1)
         low = probe + 1;
     return Alone()(low, least(probe, limit), holds);
@@ -68,40 +71,45 @@ IMPEL_DEVICE Index merge_path(const Args &a, X x, Index x_count, Y y, Index y_co
                     [&](Index i) { return !less(a, y(rank - 1 - i), x(i)); });
 }
 
-// Two runs that one function reads: from i to before i_end, and from j to before j_end.
-struct Cursor {
-    int i, i_end, j, j_end;
+// Merges the next ITEMS elements of the runs from `begin` and from `middle`, after the first `rank`. It calls
+// emit(k, element, place) for each, and returns where the first run stood before and after. Past the runs' ends it
+// reads and emits up to ITEMS further places, but does not compare them.
+//
+// Places and ranks go up by UNIT for each element, so they can be offsets in bytes. That and the search of its own save
+// a quarter of the instructions.
+struct Progress {
+    int before, after;
 };
 
-// Where the merge of the runs from `begin` and from `middle` stands after `rank` elements.
-template <class Read>
-IMPEL_DEVICE Cursor cursor_at(const Args &a, Read read, int begin, int middle, int end, int rank)
+template <int UNIT, class Read, class Emit>
+IMPEL_DEVICE Progress merge_serially(const Args &a, Read read, int begin, int middle, int end, int rank, Emit emit)
 {
-    const int taken = merge_path<Alone>(
-        a, [&](int i) { return read(begin + i); }, middle - begin, [&](int j) { return read(middle + j); },
-        end - middle, rank);
-    return {begin + taken, middle, middle + rank - taken, end};
-}
-
-// Calls emit(k, element, index) for the next ITEMS elements, and returns how far the first run has come. Past the runs'
-// ends it reads and emits up to ITEMS further indices, but does not compare them.
-template <class Read, class Emit>
-IMPEL_DEVICE int merge_serially(const Args &a, Read read, Cursor at, Emit emit)
-{
-    auto x = read(at.i), y = read(at.j);
+    const int sum = begin + middle + rank; // of the places in the two runs
+    int i = greatest(begin, sum - end);
+    IMPEL_PRAGMA(unroll 1)
+    for (int high = least(middle, begin + rank); i < high;) {
+        const int probe = u32(i + high) / (2 * UNIT) * UNIT;
+        if (less(a, read(sum - probe - UNIT), read(probe)))
+            high = probe;
+        else
+            i = probe + UNIT;
+    }
+    const int before = i;
+    int j = sum - i;
+    auto x = read(i), y = read(j);
     IMPEL_UNROLL
     for (int k = 0; k < ITEMS; k++) {
-        const bool second = at.j < at.j_end && (at.i >= at.i_end || less(a, y, x));
-        const int from = second ? at.j : at.i;
+        const bool second = j < end && (i >= middle || less(a, y, x));
+        const int from = second ? j : i;
         emit(k, pick(second, y, x), from);
-        at.i = second ? at.i : from + 1;
-        at.j = second ? from + 1 : at.j;
+        i = second ? i : i + UNIT;
+        j = sum + (k + 1) * UNIT - i;
         // One read for both runs meets fewer bank conflicts than one for each.
-        const auto next = read(from + 1);
+        const auto next = read(from + UNIT);
         x = pick(second, x, next);
         y = pick(second, next, y);
     }
-    return at.i;
+    return {before, i};
 }
 
 template <class Item>
@@ -109,6 +117,43 @@ struct Stage {
     Item items[TILE + ITEMS + 1];
     u16 cuts[THREADS];
 };
+
+// The block calls move(i, k) for each index i + k below `count`. As k is a constant, it costs an address nothing.
+template <class Move>
+IMPEL_DEVICE void sweep(int count, Move move)
+{
+    constexpr int BATCH = 4;
+    int i = thread_index();
+    IMPEL_PRAGMA(unroll 1)
+    for (; i < count - (BATCH - 1) * THREADS; i += BATCH * THREADS) {
+        IMPEL_UNROLL
+        for (int k = 0; k < BATCH; k++)
+            move(i, k * THREADS);
+    }
+    IMPEL_PRAGMA(unroll 1)
+    for (; i < count; i += THREADS)
+        move(i, 0);
+}
+
+// Where a GPU can, keys go to shared memory without passing through registers.
+#ifdef IMPEL_COPY_ASYNC
+constexpr int NARROWEST_ASYNC = 4;
+#else
+constexpr int NARROWEST_ASYNC = 32;
+#define IMPEL_COPY_ASYNC(to, from, bytes) (void)0
+#define IMPEL_AWAIT_COPIES() (void)0
+#endif
+
+// It has arrived after IMPEL_AWAIT_COPIES.
+template <int WIDTH, class T>
+IMPEL_DEVICE void start_copy(T *to, const T *from)
+{
+    if constexpr (WIDTH >= NARROWEST_ASYNC) {
+        IMPEL_UNROLL
+        for (int at = 0; at < int(sizeof(T)); at += WIDTH)
+            IMPEL_COPY_ASYNC((char *)to + at, (const char *)from + at, WIDTH);
+    }
+}
 
 IMPEL_DEVICE void barrier_among(int threads)
 {
@@ -123,21 +168,23 @@ IMPEL_DEVICE void barrier_among(int threads)
 template <class Item>
 IMPEL_DEVICE bool merge_staged(const Args &a, Stage<Item> &stage, int begin, int middle, int end, int place, int team)
 {
-    const int first = begin + place * ITEMS;
-    const bool works = begin < middle && middle < end && first < end;
+    const int first = begin + place * ITEMS, left = end - first;
+    const bool works = begin < middle && middle < end && left > 0;
     Item merged[ITEMS];
     int reached = 0;
     barrier_among(team);
     if (works) {
-        const auto read = [&](int i) { return stage.items[i]; };
-        const Cursor at = cursor_at(a, read, begin, middle, end, first - begin);
-        stage.cuts[thread_index()] = u16(at.i);
-        reached = merge_serially(a, read, at, [&](int k, Item item, int) { merged[k] = item; });
+        constexpr int UNIT = sizeof(Item);
+        const Progress progress = merge_serially<UNIT>(
+            a, [&](int offset) { return *(const Item *)((const char *)stage.items + offset); }, begin * UNIT,
+            middle * UNIT, end * UNIT, place * ITEMS * UNIT, [&](int k, Item item, int) { merged[k] = item; });
+        stage.cuts[thread_index()] = u16(progress.before);
+        reached = progress.after;
     }
     barrier_among(team);
     if (!works)
         return true;
-    if (first + ITEMS < end) {
+    if (left > ITEMS) {
         IMPEL_UNROLL
         for (int k = 0; k < ITEMS; k++)
             stage.items[first + k] = merged[k];
@@ -145,7 +192,7 @@ IMPEL_DEVICE bool merge_staged(const Args &a, Stage<Item> &stage, int begin, int
     }
     IMPEL_UNROLL
     for (int k = 0; k < ITEMS; k++)
-        if (first + k < end)
+        if (k < left)
             stage.items[first + k] = merged[k];
     return true;
 }

@@ -133,7 +133,8 @@ IMPEL_DEVICE bool merge_piece(const Args &a, Stage<Item> &stage, const Cover &co
         return false;
     IMPEL_UNROLL
     for (int w = 0; w < WAYS; w++)
-        stage_items(stage.items + edges[w], buffer_at(a, cover, spare, from[w]), edges[w + 1] - edges[w]);
+        stage_items<ITEMS / WAYS + 1>(stage.items + edges[w], buffer_at(a, cover, spare, from[w]),
+                                      edges[w + 1] - edges[w]);
     IMPEL_AWAIT_COPIES();
     const int thread = thread_index(), middle = edges[WAYS / 2], end = edges[WAYS];
     if (WAYS == 4) {
@@ -167,7 +168,7 @@ IMPEL_DEVICE void merge_pass(const Args &a, SortStorage &shared, const Cover &co
                 plan_piece(a, cover, pass, index, warp_index(), thread_index() == 0, shared.piece);
             block_barrier();
         }
-        const Piece &piece = WAYS == 2 ? shared.piece : ledger->pieces(a)[index];
+        const Piece piece = WAYS == 2 ? shared.piece : ledger->pieces(a)[index];
         if (piece.exists && !merge_piece(a, shared.stage, cover, piece))
             ledger->broken = pass + 1;
         block_barrier();

@@ -44,7 +44,7 @@ struct Cover {
 
 IMPEL_DEVICE u64 offset_at(const Args &a, u64 segment)
 {
-    return ((const u64 *)global_address(a.head.words[OFFSETS]))[segment];
+    return ((const u64 *)a.head.words[OFFSETS])[segment];
 }
 
 IMPEL_DEVICE Cover cover_of(const Args &a)
@@ -97,19 +97,25 @@ struct Ledger {
 
 IMPEL_DEVICE Ledger *ledger_of(const Args &a)
 {
-    return (Ledger *)global_address(a.head.words[LEDGER]);
+    return (Ledger *)a.head.words[LEDGER];
 }
 
 struct Buffer {
     KeyBits *keys;
     ValueBits *values;
+
+    IMPEL_DEVICE Buffer operator+(i64 i) const
+    {
+        return {keys + i, values + i};
+    }
 };
 
 IMPEL_DEVICE Buffer buffer_at(const Args &a, const Cover &cover, bool spare, u64 position)
 {
-    const u64 i = spare ? position : cover.base + position;
-    return {(KeyBits *)global_address(spare ? a.head.words[SPARE_KEYS] : a.head.words[KEYS]) + i,
-            (ValueBits *)global_address(spare ? a.head.words[SPARE_VALUES] : a.head.words[VALUES]) + i};
+    const Buffer first =
+        pick(spare, Buffer{(KeyBits *)a.head.words[SPARE_KEYS], (ValueBits *)a.head.words[SPARE_VALUES]},
+             Buffer{(KeyBits *)a.head.words[KEYS], (ValueBits *)a.head.words[VALUES]});
+    return first + (spare ? position : cover.base + position);
 }
 
 IMPEL_DEVICE void load_item(LoneKey &item, const Buffer &from, int i)
@@ -134,54 +140,33 @@ IMPEL_DEVICE void store_item(const Buffer &to, int i, KeyAndValue item)
     to.values[i] = item.value;
 }
 
-#ifdef IMPEL_COPY_ASYNC
-constexpr bool ASYNCHRONOUS = KEY_WIDTH >= 4 && (VALUE_BYTES == 0 || VALUE_WIDTH >= 4);
-#else
-constexpr bool ASYNCHRONOUS = false;
-#define IMPEL_COPY_ASYNC(to, from, bytes) (void)0
-#define IMPEL_AWAIT_COPIES() (void)0
-#endif
-
-template <int SIZE, int WIDTH>
-IMPEL_DEVICE void start_copy(Bytes<SIZE, WIDTH> &to, const Bytes<SIZE, WIDTH> &from)
-{
-    IMPEL_UNROLL
-    for (int k = 0; k < SIZE / WIDTH; k++)
-        IMPEL_COPY_ASYNC(&to.words[k], &from.words[k], WIDTH);
-}
-
 // The block copies `count` items to shared memory. They have arrived after IMPEL_AWAIT_COPIES and a barrier.
-template <class T>
-IMPEL_DEVICE void stage_items(T *to, const Buffer &from, int count)
+template <int BATCH, class T>
+IMPEL_DEVICE void stage_items(T *to, Buffer from, int count)
 {
-    if constexpr (ASYNCHRONOUS) {
-        IMPEL_PRAGMA(unroll 4)
-        for (int i = thread_index(); i < count; i += THREADS) {
-            start_copy(to[i].key, from.keys[i]);
-            if constexpr (VALUE_BYTES > 0)
-                start_copy(to[i].value, from.values[i]);
-        }
-    } else {
-        constexpr int BATCH = ITEMS / WAYS + 1;
-        for (int first = thread_index(); first < count; first += BATCH * THREADS) {
-            T batch[BATCH];
-            IMPEL_UNROLL
-            for (int k = 0; k < BATCH; k++)
-                if (first + k * THREADS < count)
-                    load_item(batch[k], from, first + k * THREADS);
-            IMPEL_UNROLL
-            for (int k = 0; k < BATCH; k++)
-                if (first + k * THREADS < count)
-                    to[first + k * THREADS] = batch[k];
-        }
+    if (KEY_WIDTH >= NARROWEST_ASYNC && (VALUE_BYTES == 0 || VALUE_WIDTH >= NARROWEST_ASYNC))
+        return sweep(count, [&](int i, int k) {
+            start_copy<KEY_WIDTH>(&(to + i)[k].key, from.keys + i + k);
+            if constexpr (sizeof(T) > sizeof(KeyBits))
+                start_copy<VALUE_WIDTH>(&(to + i)[k].value, from.values + i + k);
+        });
+    IMPEL_PRAGMA(unroll 1)
+    for (int i = thread_index(); i < count; i += BATCH * THREADS) {
+        T batch[BATCH] = {};
+        IMPEL_UNROLL
+        for (int k = 0; k < BATCH; k++)
+            if (k * THREADS < count - i)
+                load_item(batch[k], from + i, k * THREADS);
+        IMPEL_UNROLL
+        for (int k = 0; k < BATCH; k++)
+            if (k * THREADS < count - i)
+                (to + i)[k * THREADS] = batch[k];
     }
 }
 
-IMPEL_DEVICE void unstage_items(const Buffer &to, const Item *from, int count)
+IMPEL_DEVICE void unstage_items(Buffer to, const Item *from, int count)
 {
-    IMPEL_PRAGMA(unroll 4)
-    for (int i = thread_index(); i < count; i += THREADS)
-        store_item(to, i, from[i]);
+    sweep(count, [&](int i, int k) { store_item(to + i, k, (from + i)[k]); });
 }
 
 // A segment, as far as it lies in a tile.

@@ -99,7 +99,7 @@ IMPEL_DEVICE void sort_tile(const Args &a, SortStorage &shared, const Cover &cov
 {
     const int count = int(least(cover.n - start, u64(STRIDE)));
     const Buffer source = buffer_at(a, cover, false, start);
-    stage_items(shared.stage.items, source, count);
+    stage_items<ITEMS>(shared.stage.items, source, count);
     const u32 joined = SEGMENTED ? survey(a, shared, cover, start, start + count) : ALL_JOINED;
     if (thread_index() == 0)
         shared.broken = false;

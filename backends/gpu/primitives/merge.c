@@ -10,7 +10,7 @@ static const char merge_text[] = {
 static const gpu_kernel kernel = {
     .name = "merge", merge_geometry, {EXCHANGE_PART, LOOK_BACK_PART, MERGE_PATH_PART, {"merge.cuh", merge_text}}};
 
-enum { A_COUNT, B_COUNT, CUTS, ONLY_CUTS, MOST_KEPT }; /* as in kernels/merge.cuh */
+enum { A_COUNT, B_COUNT, CUTS, ONLY_CUTS, MOST_KEPT, A_KEYS, B_KEYS }; /* as in kernels/merge.cuh */
 
 /* The sink's operands. Without values the kernel makes do with its staged keys. */
 static impel_row whole_row(const impel_merge_input *in)
@@ -19,6 +19,19 @@ static impel_row whole_row(const impel_merge_input *in)
     for (size_t c = 0; c < in->values.count; c++)
         row.column[row.count++] = in->values.column[c];
     return row;
+}
+
+/* Where the keys are, if they are one array; else 0. */
+static uintptr_t plain_keys(const impel_merge_input *in)
+{
+    return in->keys.count == 1 && impel_expr_contiguous(in->keys.column[0]) ? (uintptr_t)in->keys.column[0]->data : 0;
+}
+
+/* The widest access to a key, if both inputs' are arrays; else 0. */
+static int plain_width(const impel_merge_task *t)
+{
+    const size_t sizes = 16 | row_size(&t->a.keys) | plain_keys(&t->a) | plain_keys(&t->b);
+    return plain_keys(&t->a) && plain_keys(&t->b) ? (int)(sizes & -sizes) : 0;
 }
 
 static size_t most_kept(const impel_merge_task *t)
@@ -58,7 +71,8 @@ impel_status gpu_merge(impel_job *job, const impel_merge_task *t)
         .rows = {{"AKey", &t->a.keys}, {"BKey", &t->b.keys}, {"AWhole", &a_whole}, {"BWhole", &b_whole}},
         .constants = {[MERGE_KIND] = {"KIND", t->kind},
                       [MERGE_STAGED] = {"STAGED", row_size(&t->a.keys) <= LARGEST_STAGED_KEY},
-                      [MERGE_HAS_VALUES] = {"HAS_VALUES", t->a.values.count > 0}}};
+                      [MERGE_HAS_VALUES] = {"HAS_VALUES", t->a.values.count > 0},
+                      [MERGE_PLAIN_WIDTH] = {"PLAIN_WIDTH", plain_width(t)}}};
     launch l;
     impel_status status = launch_prepare(&l, job, &task);
     if (status)
@@ -67,6 +81,8 @@ impel_status gpu_merge(impel_job *job, const impel_merge_task *t)
     l.head->limit = t->capacity;
     l.head->words[A_COUNT] = t->a.n;
     l.head->words[B_COUNT] = t->b.n;
+    l.head->words[A_KEYS] = plain_keys(&t->a);
+    l.head->words[B_KEYS] = plain_keys(&t->b);
     l.head->words[MOST_KEPT] = most_kept(t);
     if (l.head->tiles > resident_blocks(&l))
         status = find_cuts(&l);
