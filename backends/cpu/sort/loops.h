@@ -25,15 +25,22 @@ typedef struct survey {
     bool rises; /* or after it */
 } survey;
 
-/* (rank - least) >> shift, cut to `bits`, which are at most 16. */
+/* (position - least) >> shift, cut to `bits`. A key's position is its rank, or a curve of that, which never falls but
+ * may join ranks. */
 typedef struct digit {
     uint64_t least;
+    uint64_t span; /* from there to the greatest position */
     unsigned shift;
-    unsigned bits;
+    unsigned bits; /* at most 16 for a loop */
+    bool curved;
+    uint64_t pivot;
 } digit;
 
 typedef struct key_loops {
     uint64_t (*rank)(const ranking *r, const void *key);
+    /* The curve's parameter for keys like these, and the curve. */
+    uint64_t (*pivot)(survey found, uint64_t median);
+    uint64_t (*curve)(uint64_t rank, uint64_t pivot);
     survey (*survey)(const ranking *r, size_t n, const void *keys);
     void (*digits)(const ranking *r, size_t n, const void *keys, digit d, uint16_t *digits);
     /* For each of at most TINY_KEYS keys, how many come before it. It may write TINY_KEYS places. */
@@ -56,7 +63,8 @@ typedef struct bursts {
 } bursts;
 
 typedef struct deal_loops {
-    void (*tally)(size_t n, const uint16_t *digits, uint32_t *counts);
+    /* Meanwhile it fetches n elements of `width` bytes at the address `soon`, which need not exist. */
+    void (*tally)(size_t n, const uint16_t *digits, uint32_t *counts, uintptr_t soon, size_t width);
     /* The sum of the counts above `most`. */
     size_t (*crowded)(size_t buckets, const uint32_t *counts, uint32_t most);
     /* Turns counts into the positions where their buckets start. */
@@ -74,9 +82,13 @@ typedef struct deal_loops {
                   const unsigned char *sides, size_t width);
 } deal_loops;
 
-/* Sorts n >= COMB_LEAST_KEYS keys of four bytes, of which none is further than COMB_REACH from its place, into `to`.
- * Floats must be neither zero nor NaN. */
-typedef void comb_loop(const ranking *r, bool floating, size_t n, const void *from, void *to);
+/* For keys of four bytes, without values. */
+typedef struct comb_loops {
+    /* Whether floats are free of -0 and NaN, which differ from their equivalents. */
+    bool (*fits)(size_t n, const void *floats);
+    /* Sorts n >= COMB_LEAST_KEYS keys, of which none is further than COMB_REACH from its place, into `to`. */
+    void (*finish)(const ranking *r, bool floating, size_t n, const void *from, void *to);
+} comb_loops;
 
 /* Equivalent keys in a merge. Positions are in a block, which the group may start before. */
 typedef struct key_group {
@@ -98,7 +110,7 @@ typedef const key_loops *const key_table[NUMBER_KINDS];
 extern key_table plain_keys, wide_keys;
 extern const deal_loops plain_deals, wide_deals;
 extern const set_loops plain_sets, wide_sets;
-extern comb_loop *const plain_comb, *const wide_comb; /* NULL without vectors */
+extern const comb_loops *const plain_comb, *const wide_comb; /* NULL without vectors */
 
 /* The build of one of those that suits this processor. */
 #ifdef __x86_64__

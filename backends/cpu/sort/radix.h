@@ -13,13 +13,15 @@ typedef struct split_tables {
     survey *surveys;   /* for each share */
     size_t *positions; /* for each share and bucket */
     uint64_t *offsets; /* of the buckets; those of the splits within them follow */
+    bool nested;
 } split_tables;
 
 typedef struct radix_seat {
     ranking ranks;
     const key_loops *keys;
     const deal_loops *deals;
-    comb_loop *comb;  /* or NULL */
+    const comb_loops *comb; /* or NULL */
+    bool floating;
     bool rank_is_all; /* equivalent items are identical, so counting them is enough */
     uint16_t *digits; /* DIGIT_TILE */
     uint32_t *counts;
@@ -33,7 +35,37 @@ typedef struct radix_seat {
 size_t cached_counts(size_t n);
 void sort_cached(const sorter *s, radix_seat *seat, stretch items);
 
-/* Adds the keys' digits to `counts`. */
-void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts);
+/* Adds the keys' digits to `counts`, and meanwhile fetches as many keys from the address `soon` on. */
+void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts, uintptr_t soon);
+
+/* All the bits in which the keys' positions differ: by rank, or by whatever spreads them best. */
+static inline digit straight_digit(survey found)
+{
+    const uint64_t span = found.greatest - found.least;
+    return (digit){.least = found.least, .span = span, .bits = bits_of(span)};
+}
+
+digit spreading_digit(const radix_seat *seat, stretch whole, survey found);
+
+/* At most `bits` of a digit: the highest. */
+static inline digit top_bits(digit d, unsigned bits)
+{
+    const unsigned dropped = d.bits > bits ? d.bits - bits : 0;
+    d.shift += dropped;
+    d.bits -= dropped;
+    return d;
+}
+
+static inline size_t buckets_of(digit d)
+{
+    const uint64_t highest = ((uint64_t)1 << d.bits) - 1;
+    return (size_t)(d.span >> d.shift < highest ? d.span >> d.shift : highest) + 1;
+}
+
+/* Whether keys that agree in this digit and all above it are equivalent. */
+static inline bool is_last(digit d)
+{
+    return !d.shift && !d.curved;
+}
 
 #endif

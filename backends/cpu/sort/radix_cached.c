@@ -3,39 +3,35 @@
 
 #include "../processor.h"
 
-#include <math.h>
 #include <string.h>
-
-static unsigned comb_bits(size_t n)
-{
-    return bits_of(n / COMB_BUCKET_KEYS);
-}
 
 size_t cached_counts(size_t n)
 {
     return ((size_t)1 << smaller(CACHED_DIGIT_BITS, bits_of(n) + ONE_PASS_SPARE_BITS)) +
-           ((size_t)1 << smaller(COMB_MOST_BITS, comb_bits(n)));
+           smaller(COMB_MOST_BUCKETS, 2 * (n / COMB_BUCKET_KEYS));
 }
 
-void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts)
+void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts, uintptr_t soon)
 {
+    const size_t width = seat->ranks.width[KEYS];
     for (size_t done = 0; done < n; done += DIGIT_TILE) {
         const size_t count = smaller(DIGIT_TILE, n - done);
-        seat->keys->digits(&seat->ranks, count, keys + done * seat->ranks.width[KEYS], d, seat->digits);
-        seat->deals->tally(count, seat->digits, counts);
+        seat->keys->digits(&seat->ranks, count, keys + done * width, d, seat->digits);
+        seat->deals->tally(count, seat->digits, counts, soon + done * width, width);
     }
 }
 
+/* Dealing will write all over the other room, which would miss the cache line by line unless it is fetched now. */
 static void count_afresh(const radix_seat *seat, stretch whole, digit d, uint32_t *counts)
 {
-    memset(counts, 0, sizeof *counts << d.bits);
-    count_digits(seat, whole.n, whole.at.column[KEYS], d, counts);
+    memset(counts, 0, buckets_of(d) * sizeof *counts);
+    count_digits(seat, whole.n, whole.at.column[KEYS], d, counts, (uintptr_t)whole.other.column[KEYS]);
 }
 
 /* Follows count_afresh, and leaves in `counts` where each bucket ends. */
 static stretch deal_counted(const sorter *s, const radix_seat *seat, stretch whole, digit d, uint32_t *counts)
 {
-    seat->deals->starts((size_t)1 << d.bits, counts);
+    seat->deals->starts(buckets_of(d), counts);
     for (size_t done = 0; done < whole.n; done += DIGIT_TILE) {
         const size_t count = smaller(DIGIT_TILE, whole.n - done);
         const items from = items_from(s, whole.at, done);
@@ -74,7 +70,7 @@ static void count_and_fill(const sorter *s, const radix_seat *seat, stretch whol
 {
     count_afresh(seat, whole, d, seat->counts);
     char *keys = (whole.away ? whole.other : whole.at).column[KEYS];
-    for (size_t bucket = 0; bucket < (size_t)1 << d.bits; bucket++) {
+    for (size_t bucket = 0; bucket < buckets_of(d); bucket++) {
         seat->keys->fill(&seat->ranks, seat->counts[bucket], keys, d.least + bucket);
         keys += seat->counts[bucket] * s->width[KEYS];
     }
@@ -83,7 +79,8 @@ static void count_and_fill(const sorter *s, const radix_seat *seat, stretch whol
 /* The bits of key i that `d` and the digits above it cover. */
 static uint64_t prefix_at(const radix_seat *seat, stretch whole, size_t i, digit d)
 {
-    return (seat->keys->rank(&seat->ranks, whole.at.column[KEYS] + i * seat->ranks.width[KEYS]) - d.least) >> d.shift;
+    const uint64_t rank = seat->keys->rank(&seat->ranks, whole.at.column[KEYS] + i * seat->ranks.width[KEYS]);
+    return ((d.curved ? seat->keys->curve(rank, d.pivot) : rank) - d.least) >> d.shift;
 }
 
 /* The last position, going from `inside` by at most `room` steps of `direction`, whose key has the same prefix. */
@@ -111,47 +108,53 @@ static void settle_ties(const sorter *s, radix_seat *seat, stretch whole, digit 
     }
 }
 
-/* A pass writes all over its room, which would miss the cache line by line. */
-static void fetch_room(const sorter *s, stretch whole)
+static void fetch_values(const sorter *s, stretch whole)
 {
-    for (size_t c = KEYS; c <= VALUES; c++)
-        for (size_t offset = 0; offset < whole.n * s->width[c]; offset += 64)
-            __builtin_prefetch(whole.other.column[c] + offset, 1, 2);
+    for (size_t offset = 0; offset < whole.n * s->width[VALUES]; offset += 64) {
+        __builtin_prefetch(whole.at.column[VALUES] + offset, 0, 2);
+        __builtin_prefetch(whole.other.column[VALUES] + offset, 1, 2);
+    }
 }
 
-static void sort_by_passes(const sorter *s, radix_seat *seat, stretch whole, uint64_t least, unsigned bits)
+static void sort_by_passes(const sorter *s, radix_seat *seat, stretch whole, digit all)
 {
     const unsigned length_bits = bits_of(whole.n - 1);
     const unsigned widest = (unsigned)smaller(CACHED_DIGIT_BITS, length_bits + ONE_PASS_SPARE_BITS);
-    const bool once = bits <= widest || whole.n <= ONE_PASS_KEYS;
+    const bool once = all.bits <= widest || whole.n <= ONE_PASS_KEYS;
     const unsigned enough = once ? widest : (unsigned)smaller(2 * (size_t)widest, length_bits + TWO_PASS_SPARE_BITS);
-    const unsigned sorted = (unsigned)smaller(bits, enough);
-    const digit low = {least, bits - sorted, once ? sorted : sorted / 2};
-    whole = pass(s, seat, whole, low);
-    if (!once)
-        whole = pass(s, seat, whole, (digit){least, low.shift + low.bits, sorted - low.bits});
+    const digit sorted = top_bits(all, enough);
+    const digit high = top_bits(sorted, once ? enough : (sorted.bits + 1) / 2);
+    digit low = sorted;
+    low.bits -= high.bits;
+    if (whole.away)
+        fetch_values(s, whole);
+    if (low.bits)
+        whole = pass(s, seat, whole, low);
+    whole = pass(s, seat, whole, high);
     bring_home(s, seat, whole);
-    if (low.shift)
-        settle_ties(s, seat, whole.away ? moved(whole) : whole, low);
+    if (!is_last(sorted))
+        settle_ties(s, seat, whole.away ? moved(whole) : whole, sorted);
 }
 
-static bool spans(const radix_seat *seat, survey found, float key)
+/* The narrowest top digit that has more buckets than the mean asks for, so at most twice as many. */
+static digit comb_digit(size_t n, digit all)
 {
-    return seat->keys->rank(&seat->ranks, &key) - found.least <= found.greatest - found.least;
+    const size_t least = n / COMB_BUCKET_KEYS;
+    const digit top = top_bits(all, bits_of(least));
+    return buckets_of(top) > least ? top : top_bits(all, bits_of(least) + 1);
 }
 
-/* The comb needs equivalent keys to be identical, which floats' zeros and NaNs are not. */
-static bool suits_comb(const radix_seat *seat, size_t n, survey found)
+/* It is needless where one pass sorts the keys. */
+static bool suits_comb(const radix_seat *seat, stretch whole, digit all)
 {
-    const unsigned bits = comb_bits(n);
-    return seat->comb && n >= COMB_LEAST_KEYS && bits <= COMB_MOST_BITS &&
-           bits_of(found.greatest - found.least) > larger(bits, smaller(CACHED_DIGIT_BITS, bits_of(n))) &&
-           (seat->rank_is_all || !(spans(seat, found, NAN) || spans(seat, found, 0)));
+    return seat->comb && whole.n >= COMB_LEAST_KEYS && all.bits > smaller(CACHED_DIGIT_BITS, bits_of(whole.n)) &&
+           buckets_of(comb_digit(whole.n, all)) <= COMB_MOST_BUCKETS &&
+           (!seat->floating || seat->comb->fits(whole.n, whole.at.column[KEYS]));
 }
 
 static void sort_crowded(const sorter *s, radix_seat *seat, stretch whole, const uint32_t *ends, size_t crowded)
 {
-    comb_loop *comb = seat->comb;
+    const comb_loops *comb = seat->comb;
     seat->comb = NULL; /* its counts are in use */
     whole.away = false;
     for (size_t first = 0; crowded; first = *ends++) {
@@ -164,28 +167,30 @@ static void sort_crowded(const sorter *s, radix_seat *seat, stretch whole, const
 }
 
 /* False, with nothing moved, if the keys are too unevenly spread. */
-static bool sort_by_comb(const sorter *s, radix_seat *seat, stretch whole, survey found)
+static bool sort_by_comb(const sorter *s, radix_seat *seat, stretch whole, digit all)
 {
-    const unsigned bits = comb_bits(whole.n);
-    const digit top = {found.least, bits_of(found.greatest - found.least) - bits, bits};
-    uint32_t *counts = seat->counts + seat->count_room - ((size_t)1 << bits);
+    const digit top = comb_digit(whole.n, all);
+    uint32_t *counts = seat->counts + seat->count_room - buckets_of(top);
     count_afresh(seat, whole, top, counts);
-    const size_t crowded = seat->deals->crowded((size_t)1 << bits, counts, COMB_REACH + 1);
+    const size_t crowded = is_last(top) ? 0 : seat->deals->crowded(buckets_of(top), counts, COMB_REACH + 1);
     if (crowded > whole.n / COMB_CROWDED_SHARE)
         return false;
     whole = deal_counted(s, seat, whole, top, counts);
+    if (is_last(top)) {
+        bring_home(s, seat, whole);
+        return true;
+    }
     sort_crowded(s, seat, whole, counts, crowded);
-    seat->comb(&seat->ranks, !seat->rank_is_all, whole.n, whole.at.column[KEYS], whole.other.column[KEYS]);
+    seat->comb->finish(&seat->ranks, seat->floating, whole.n, whole.at.column[KEYS], whole.other.column[KEYS]);
     bring_home(s, seat, moved(whole));
     return true;
 }
 
 static void sort_unordered(const sorter *s, radix_seat *seat, stretch whole, survey found)
 {
-    if (whole.away)
-        fetch_room(s, whole);
-    if (!suits_comb(seat, whole.n, found) || !sort_by_comb(s, seat, whole, found))
-        sort_by_passes(s, seat, whole, found.least, bits_of(found.greatest - found.least));
+    const digit all = spreading_digit(seat, whole, found);
+    if (!suits_comb(seat, whole, all) || !sort_by_comb(s, seat, whole, all))
+        sort_by_passes(s, seat, whole, all);
 }
 
 void sort_cached(const sorter *s, radix_seat *seat, stretch whole)
@@ -201,7 +206,7 @@ void sort_cached(const sorter *s, radix_seat *seat, stretch whole)
     else if (!found.rises && seat->rank_is_all)
         reverse(s, seat, whole);
     else if (seat->rank_is_all && bits <= CACHED_DIGIT_BITS && whole.n >> bits >= 8)
-        count_and_fill(s, seat, whole, (digit){found.least, 0, bits});
+        count_and_fill(s, seat, whole, straight_digit(found));
     else
         sort_unordered(s, seat, whole, found);
 }

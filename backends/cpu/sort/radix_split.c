@@ -32,8 +32,8 @@ static unsigned most_bits(const sorter *s)
 static split_tables carve_tables(const sorter *s, carver *memory, size_t shares)
 {
     const unsigned bits = most_bits(s);
-    const size_t depth = divide_up(8 * s->width[KEYS], SPLIT_LEAST_BITS);
-    split_tables tables;
+    const size_t depth = divide_up(8 * s->width[KEYS], SPLIT_LEAST_BITS) + 1; /* the first may be curved */
+    split_tables tables = {0};
     tables.surveys = carve(memory, shares * sizeof(survey));
     tables.positions = carve(memory, shares * sizeof(size_t) << bits);
     tables.offsets = carve(memory, depth * (((size_t)1 << bits) + 1) * sizeof(uint64_t));
@@ -66,6 +66,7 @@ static void *lay_out_seat(const sorter *s, carver *memory)
                        .keys = (*SUITED(keys))[kind],
                        .deals = SUITED(deals),
                        .comb = s->width[KEYS] == 4 && !s->width[VALUES] ? *SUITED(comb) : NULL,
+                       .floating = kind > IMPEL_U64,
                        .rank_is_all = kind <= IMPEL_U64 && !s->width[VALUES],
                        .split_bits = splits ? most_bits(s) : 0};
     const size_t buckets = (size_t)1 << seat.split_bits;
@@ -99,7 +100,7 @@ static survey survey_whole(split *p, void *seat, const radix_seat *any)
 {
     const uint64_t highest = UINT64_MAX >> (64 - 8 * p->s->width[KEYS]);
     const survey first = any->keys->survey(&any->ranks, smaller(p->whole.n, DIGIT_TILE), p->whole.at.column[KEYS]);
-    if (first.falls && first.greatest - first.least > highest - highest / 4)
+    if (!any->floating && first.falls && first.greatest - first.least > highest - highest / 4)
         return (survey){0, highest, true, true};
     share_out(p->s, seat, p->shares, survey_share, p);
     survey all = p->tables.surveys[0];
@@ -120,8 +121,9 @@ static void count_share(void *context, void *at, size_t k)
     size_t *counts = memset(p->tables.positions + k * p->buckets, 0, p->buckets * sizeof *counts);
     for (size_t done = 0; done < share.n; done += most) {
         memset(seat->counts, 0, p->buckets * sizeof *seat->counts);
-        count_digits(seat, smaller(most, share.n - done), items_from(p->s, share.at, done).column[KEYS], p->top,
-                     seat->counts);
+        const char *keys = items_from(p->s, share.at, done).column[KEYS];
+        count_digits(seat, smaller(most, share.n - done), keys, p->top, seat->counts,
+                     (uintptr_t)keys + DIGIT_TILE * p->s->width[KEYS]);
         for (size_t d = 0; d < p->buckets; d++)
             counts[d] += seat->counts[d];
     }
@@ -182,12 +184,11 @@ static void fill_share(void *context, void *at, size_t k)
 }
 
 /* All of the bits in which the keys differ if one split can take them, else the top ones. */
-static void choose_digit(split *p, survey found, unsigned most)
+static void choose_digit(split *p, survey found, const radix_seat *any)
 {
-    const unsigned bits = bits_of(found.greatest - found.least);
-    const unsigned taken = bits <= most ? bits : bits_for_length(p->s, p->whole.n, most);
-    p->top = (digit){found.least, bits - taken, taken};
-    p->buckets = (size_t)((found.greatest - found.least) >> p->top.shift) + 1;
+    const digit all = p->tables.nested ? straight_digit(found) : spreading_digit(any, p->whole, found);
+    p->top = all.bits <= any->split_bits ? all : top_bits(all, bits_for_length(p->s, p->whole.n, any->split_bits));
+    p->buckets = buckets_of(p->top);
 }
 
 static void split_and_sort(const sorter *s, radix_seat *seat, stretch whole)
@@ -200,20 +201,21 @@ static void split_and_sort(const sorter *s, radix_seat *seat, stretch whole)
         bring_home(s, seat, whole);
         return;
     }
-    choose_digit(&p, found, any->split_bits);
+    choose_digit(&p, found, any);
     share_out(s, seat, p.shares, count_share, &p);
     place_buckets(&p);
-    if (!p.top.shift && any->rank_is_all) {
+    if (is_last(p.top) && any->rank_is_all) {
         share_out(s, seat, p.shares, fill_share, &p);
         return;
     }
     share_out(s, seat, p.shares, deal_share, &p);
     tables->offsets += p.buckets + 1;
-    if (p.top.shift)
+    tables->nested = true;
+    if (!is_last(p.top))
         sort_segments(s, seat, moved(whole), p.tables.offsets, p.buckets);
     else
         bring_home(s, seat, moved(whole));
-    tables->offsets = p.tables.offsets;
+    *tables = p.tables;
 }
 
 static void radix_sort(const sorter *s, void *seat, stretch whole)

@@ -12,7 +12,7 @@ enum {
 
 /* The radix sort. */
 enum {
-    DIGIT_TILE = 1024,        /* keys whose digits are taken at once */
+    DIGIT_TILE = 512,         /* keys whose digits are taken at once */
     TINY_KEYS = 32,           /* up to here each key is compared with every other */
     ONE_PASS_KEYS = 512,      /* up to here one pass nearly sorts them */
     CACHED_BYTES = 768 << 10, /* up to here two do; more is first split into buckets */
@@ -28,10 +28,18 @@ enum {
     TABLES_SHARE = 16          /* the threads' tables for a split take at most about this fraction of the data */
 };
 
+/* A curve replaces the rank if a sample of TINY_KEYS shows that it spreads the keys twice as well. */
+enum {
+    CURVED_LEAST_KEYS = 256,
+    CURVED_LEAST_BITS = 16, /* fewer take two passes at most anyway */
+    SAMPLE_BITS = 8,
+    CURVED_LEAST_COLLISIONS = 8 /* among the sample's digits; evenly spread keys have two */
+};
+
 /* Keys of four bytes without values take one pass into buckets of a few keys each, which vectors then comb. */
 enum {
     COMB_LEAST_KEYS = 256,
-    COMB_MOST_BITS = 15,
+    COMB_MOST_BUCKETS = 1 << 15,
     COMB_BUCKET_KEYS = 5,  /* the mean at most */
     COMB_REACH = 12,       /* what the registers hold; a bucket of more than one key beyond that is sorted apart */
     COMB_CROWDED_SHARE = 8 /* unless more than this fraction of the keys would be */

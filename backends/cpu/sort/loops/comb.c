@@ -6,6 +6,7 @@
 
 #ifdef WIDE_LOOPS
 #include <immintrin.h>
+#include <string.h>
 
 enum {
     WIDTH = 8,
@@ -102,7 +103,19 @@ static __attribute__((noinline)) void sift(size_t count, const __m256i *in, __m2
         kept[k] = held[k];
 }
 
-static void comb(const ranking *r, bool floating, size_t n, const void *from, void *to)
+static bool fits(size_t n, const void *floats)
+{
+    const int32_t infinity = 0x7f800000;
+    int32_t unfit = 0;
+    for (size_t i = 0; i < n; i++) {
+        int32_t bits;
+        memcpy(&bits, (const char *)floats + i * sizeof bits, sizeof bits);
+        unfit |= -(bits == INT32_MIN) | -((bits & INT32_MAX) > infinity);
+    }
+    return !unfit;
+}
+
+static void finish(const ranking *r, bool floating, size_t n, const void *from, void *to)
 {
     const ptrdiff_t length = (ptrdiff_t)align_up(divide_up(n, WIDTH), WIDTH);
     comber c = {n,
@@ -131,7 +144,7 @@ static void comb(const ranking *r, bool floating, size_t n, const void *from, vo
     }
 }
 
-comb_loop *const wide_comb = comb;
+const comb_loops *const wide_comb = &(const comb_loops){fits, finish};
 #else
-comb_loop *const plain_comb = NULL;
+const comb_loops *const plain_comb = NULL;
 #endif

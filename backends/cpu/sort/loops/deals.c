@@ -34,10 +34,17 @@ INLINED void take_places(size_t first, size_t count, const uint16_t *digits, uin
     taken[k] = next[taken[k]]++;
 }
 
-static void tally(size_t n, const uint16_t *digits, uint32_t *counts)
+INLINED void tally_batch(size_t first, size_t count, const uint16_t *digits, uint32_t *counts, uintptr_t soon,
+                         size_t width)
 {
     size_t unused[BATCH];
-    IN_BATCHES(n, take_places, digits, counts, unused);
+    __builtin_prefetch((const void *)(soon + first * width));
+    take_places(first, count, digits, counts, unused);
+}
+
+static void tally(size_t n, const uint16_t *digits, uint32_t *counts, uintptr_t soon, size_t width)
+{
+    IN_BATCHES(n, tally_batch, digits, counts, soon, width);
 }
 
 static size_t crowded(size_t buckets, const uint32_t *counts, uint32_t most)
@@ -140,6 +147,7 @@ INLINED void collect_batch(size_t first, size_t count, const bursts *b, char *bu
 {
     const size_t length = BURST_BYTES / width;
     size_t places[BATCH];
+    __builtin_prefetch((const void *)((uintptr_t)from + (first + DIGIT_TILE) * width));
     take_places(first, count, digits, b->next, places);
     EACH_OF(count)
     {
