@@ -149,6 +149,8 @@ impel_status dispatch(const impel_policy *given, const impel_call *call)
     if (!status && impel_trace_level())
         impel_trace("%s on %s, %zu elements%s", call->what->name, (p.resume ? p.resume : p.system)->name,
                     impel_length(*call->ranges[0]), p.async ? ", queued" : "");
+    if (status && !p.error.status && p.system)
+        status = refuse_call(&p, call, status);
     if (p.async)
         return queue_call(&p, status, call);
     if (!status)

@@ -48,12 +48,22 @@ static inline bool next_line(matrix_reader *r)
     return r->field_count > 0;
 }
 
+/* A no-break space or a typographic minus would look right in any other message. */
+static inline void check_ascii(const matrix_reader *r)
+{
+    for (size_t i = 0; i < r->field_count; i++)
+        for (const char *c = r->fields[i]; *c; c++)
+            if (*c < ' ' || *c > '~')
+                REJECT(r, "field %zu has the byte 0x%02X; only a comment may have more than plain ASCII", i + 1,
+                       (unsigned char)*c);
+}
+
 static inline bool next_data_line(matrix_reader *r)
 {
-    while (next_line(r))
-        if (r->fields[0][0] != '%')
-            return true;
-    return false;
+    while (next_line(r) && r->fields[0][0] == '%')
+        continue;
+    check_ascii(r);
+    return r->field_count > 0;
 }
 
 /* The position of a word of the header among `choices`, which end with NULL. */
@@ -69,8 +79,9 @@ static inline void read_header(matrix_reader *r)
 {
     if (!next_line(r))
         die("%s: the file is empty", r->path);
+    check_ascii(r);
     if (r->field_count != 5 || strcasecmp(r->fields[0], "%%MatrixMarket") != 0)
-        REJECT(r, "a Matrix Market file starts with a line such as '%s'",
+        REJECT(r, "a Matrix Market file starts with a line of five words, such as '%s'",
                "%%MatrixMarket matrix coordinate real general");
     read_choice(r, 1, (const char *[]){"matrix", NULL}, "matrix");
     read_choice(r, 2, (const char *[]){"coordinate", NULL}, "coordinate");

@@ -5,8 +5,8 @@ static const char help[] =
     "usage: word_frequency [--backend NAME] FILE\n"
     "Prints each different word after its count, the most frequent first and ties in byte order. FILE may be - for\n"
     "standard input. The result is checked against a plain loop.\n\n"
-    "Words are separated by ASCII white space, so any line ends will do. Every other byte is kept as it is, UTF-8,\n"
-    "capitals and punctuation included; only a byte-order mark at the start is dropped.\n\n"
+    "Words are separated by ASCII white space, so any line ends will do. Every other byte is kept as it is, UTF-8\n"
+    "(no-break spaces too), capitals and punctuation included; only a byte-order mark at the start is dropped.\n\n"
     "  --backend NAME  serial, openmp, cuda, ...; default: the best GPU, else the best CPU backend\n";
 
 // clang-format off

@@ -120,6 +120,7 @@ test_spmv_errors() {
     rejected "3: the row is '0', not a whole number from 1 to 2" "$real" '2 2 1\n0 1 1\n'
     rejected "3: the column is '3'" "$real" '2 2 1\n1 3 1\n'
     rejected "3: the value is '1,5'" "$real" '2 2 1\n1 1 1,5\n'
+    rejected '4: field 3 has the byte 0xE2' "$real" '2 2 1\n% \0342\0210\0222\n1 1 \0342\0210\02221\n'
     rejected "3: the value is 'nan'" "$real" '2 2 1\n1 1 nan\n'
     rejected "3: the value is '1.5', but" 'coordinate integer general' '2 2 1\n1 1 1.5\n'
     rejected '3: an entry must be a row, a column and a value' "$real" '2 2 1\n1 1\n'

@@ -130,6 +130,8 @@ impel_status impel_mpi_close(impel_policy policy)
     impel_status status = check_group(g, "mpi_close");
     if (status)
         return status;
+    const impel_status waited = impel_synchronize(policy);
     status = release_group(g);
+    status = status ? status : waited;
     return status ? impel_fail(status, "impel_mpi_close: %s", impel_last_error()) : IMPEL_OK;
 }

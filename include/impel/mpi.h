@@ -21,8 +21,8 @@ IMPEL_BEGIN_
  * - Any other algorithm returns IMPEL_E_UNSUPPORTED. */
 IMPEL_API impel_status impel_mpi_open(MPI_Comm comm, impel_policy local, impel_policy *policy);
 
-/* Frees the duplicate communicator and the buffers behind a policy from impel_mpi_open, once its queued calls are
- * complete. Collective. Later calls under the policy return IMPEL_E_ARGUMENT. */
+/* Waits as impel_synchronize does, and then frees the communicator and the buffers behind a policy from impel_mpi_open.
+ * Calls on other streams must be complete. Collective. Later calls under the policy return IMPEL_E_ARGUMENT. */
 IMPEL_API impel_status impel_mpi_close(impel_policy policy);
 
 IMPEL_END_

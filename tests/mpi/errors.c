@@ -234,6 +234,34 @@ TEST(a_failed_event_on_one_rank_fails_all)
     EXPECT(out[0] == 0);
 }
 
+TEST(closing_waits_for_queued_calls)
+{
+    int level;
+    uint64_t total = 0;
+    MPI_Query_thread(&level);
+    const impel_policy p = open_with_piece(impel_serial(), "");
+    impel_reduce(impel_async(p, NULL), impel_constant(impel_val(1), 1000000), impel_into(&total), impel_none,
+                 impel_plus);
+    EXPECT_ERROR(level < MPI_THREAD_SERIALIZED ? IMPEL_E_UNSUPPORTED : IMPEL_OK, "", impel_mpi_close(p));
+    EXPECT(total == (level < MPI_THREAD_SERIALIZED ? 0 : 1000000 * (uint64_t)w->ranks));
+}
+
+/* The CPU backends share their streams, so only a GPU's is another device's. */
+TEST(a_stream_of_another_device_on_one_rank_fails_all)
+{
+    impel_stream *stream;
+    EXPECT_OK(impel_stream_new(w->local, &stream));
+    const impel_policy p = open_with_piece(impel_serial(), "");
+    const impel_status status =
+        impel_fill(impel_with_stream(p, is_last(w) ? stream : NULL), impel_discard(1), impel_val(0));
+    if (impel_stream_native(stream))
+        EXPECT_ERROR(IMPEL_E_ARGUMENT, from_last(w, "fill", "policy: its stream"), status);
+    else
+        EXPECT_OK(status);
+    EXPECT_OK(impel_mpi_close(p));
+    impel_stream_free(stream);
+}
+
 TEST(opening_fails_on_all_ranks)
 {
     impel_policy p;
