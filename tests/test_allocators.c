@@ -83,7 +83,8 @@ TEST_ONCE(every_algorithm_returns_its_scratch_by_the_end_of_its_event)
     arena *a = arena_new(0, MAX_BLOCKS);
     impel_stream *stream = NULL;
     expect_ok(impel_stream_new(p, &stream));
-    EACH_ALGORITHM (k) {
+    SAMPLED_ALGORITHMS(k)
+    {
         arguments *usual = usual_arguments();
         impel_event *done = NULL;
         expect_ok(call_algorithm(k, impel_async(impel_with_stream(with_arena(p, a), stream), &done), usual));

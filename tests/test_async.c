@@ -26,14 +26,15 @@ TEST(every_algorithm_delivers_its_results_with_its_event)
 {
     arguments *all[ALGORITHMS];
     impel_event *events[ALGORITHMS];
-    EACH_ALGORITHM (k)
-        all[k] = usual_arguments();
-    EACH_ALGORITHM (k)
-        expect_ok(call_algorithm(k, impel_async(p, &events[k]), all[k]));
-    EACH_ALGORITHM (k) {
-        while (k % 2 && !impel_event_ready(events[k]))
+    SAMPLED_ALGORITHMS(k)
+    all[k] = usual_arguments();
+    SAMPLED_ALGORITHMS(k)
+    expect_ok(call_algorithm(k, impel_async(p, &events[k]), all[k]));
+    SAMPLED_ALGORITHMS(k)
+    {
+        while (k % 3 && !impel_event_ready(events[k]))
             sched_yield();
-        if (k % 2 == 0)
+        if (k % 3 == 0)
             expect_ok(impel_event_wait(events[k]));
         expect_usual_results(k, all[k]);
         expect(impel_event_ready(events[k]));
@@ -41,17 +42,31 @@ TEST(every_algorithm_delivers_its_results_with_its_event)
     }
 }
 
+/* In vectors, the counts and truth values are left in the backend's memory. */
 TEST(without_an_event_results_arrive_at_synchronize)
 {
-    EACH_ALGORITHM (k) {
+    SAMPLED_ALGORITHMS(k)
+    {
         arguments *a = usual_arguments();
         arguments *empty = empty_arguments(k);
+        a->elsewhere = impel_range_data(in_out_of(size_t, UNTOUCHED, UNTOUCHED));
+        empty->elsewhere = impel_range_data(in_out_of(size_t, UNTOUCHED, UNTOUCHED));
         expect_ok(call_algorithm(k, impel_async(p, NULL), a));
         expect_ok(call_algorithm(k, impel_async(p, NULL), empty));
-        expect_ok(impel_synchronize(k % 2 ? p : impel_auto()));
-        expect_equal(empty->count, gives_count(k) ? 0 : UNTOUCHED);
+        expect_ok(impel_synchronize(k % 3 ? p : impel_auto()));
+        expect_empty_results(k, empty);
         expect_usual_results(k, a);
     }
+}
+
+TEST_ONCE(a_truth_value_takes_one_byte_and_may_be_left_out)
+{
+    const impel_range in = input_of(int, 3, -1, 4, 4);
+    const impel_range answers = blank(uint8_t, 3);
+    const impel_fn positive = impel_bind(impel_greater, impel_val(0));
+    expect_ok(impel_any_of(impel_async(p, NULL), in, positive, (bool *)impel_range_data(answers) + 1));
+    expect_ok(impel_any_of(p, in, positive, NULL));
+    expect_list(answers, uint8_t, BLANK_BYTE, true, BLANK_BYTE);
 }
 
 static void check_four_transforms(impel_policy p, const element *e)

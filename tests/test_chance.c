@@ -16,6 +16,24 @@ static void expect_uniform(const size_t *counts, size_t cells)
         fail_here("chi-squared is %.0f for %zu cells", statistic, cells);
 }
 
+/* Programs keep seeds, so these values must never change. */
+TEST_CASES(a_seed_gives_the_same_values_in_every_release, 3)
+{
+    if (which == 0) {
+        const impel_range out = blank(uint64_t, 2);
+        expect_ok(impel_copy(p, impel_random(7, 2, uint64_t), out));
+        expect_list(out, uint64_t, 0x20E39FD33541FAC1U, 0x1B443AF093EB6EAEU);
+    } else if (which == 1) {
+        const impel_range out = blank(double, 2);
+        expect_ok(impel_copy(p, impel_random(7, 2, double), out));
+        expect_list(out, double, 0x1.071cfe99aa0fcp-3, 0x1.b443af093eb68p-4);
+    } else {
+        const impel_range r = in_out_of(int, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+        expect_ok(impel_shuffle(p, r, 7));
+        expect_list(r, int, 8, 5, 9, 2, 4, 7, 1, 3, 0, 6);
+    }
+}
+
 TEST_CASES_ONCE(random_numbers_are_uniform_and_the_same_everywhere, NUMBER_TYPES)
 {
     enum { N = 30000, SKIPPED = 777 };

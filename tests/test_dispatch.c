@@ -1,29 +1,10 @@
 /* Custom systems: their slots, by policy and by tag, stacked and wrapped. */
-#include "support/calls.h"
+#include "support/slots.h"
 #include "support/suite.h"
 
 #include <stdio.h>
 
 enum { MARK = 42 };
-
-/* Slots write what they see into a journal, which is their state. */
-typedef struct journal {
-    char text[512];
-} journal;
-
-static void note(journal *j, const char *word)
-{
-    const size_t used = strlen(j->text);
-    snprintf(j->text + used, sizeof j->text - used, "%s%s", used ? " " : "", word);
-}
-
-/* Also empties it. */
-#define expect_journal(j, expected)                                                \
-    do {                                                                           \
-        if (strcmp((j).text, expected) != 0)                                       \
-            fail_here("the journal reads \"%s\", not \"%s\"", (j).text, expected); \
-        (j).text[0] = '\0';                                                        \
-    } while (0)
 
 static impel_policy system_over(impel_policy parent, impel_vtable slots, void *state)
 {
@@ -33,94 +14,39 @@ static impel_policy system_over(impel_policy parent, impel_vtable slots, void *s
     return made;
 }
 
-/* A slot for each algorithm, which notes its name, runs the parent's, and then marks the result as its own. */
-
-static impel_status mark_out(impel_policy p, impel_range out)
-{
-    return impel_fill(impel_parent(p), out, impel_val(MARK));
-}
-
-static impel_status mark_count(impel_policy p, size_t *count)
-{
-    (void)p;
-    *count = MARK;
-    return IMPEL_OK;
-}
-
-#define OPEN(...) __VA_ARGS__
-#define SLOT(name, result, parameters, values)                                  \
-    static impel_status own_##name(impel_policy p, OPEN parameters)             \
-    {                                                                           \
-        note(impel_state(p), #name);                                            \
-        const impel_status status = impel_##name(impel_parent(p), OPEN values); \
-        return status ? status : mark_##result(p, result);                      \
-    }
-typedef impel_range R;
-typedef impel_value V;
-typedef impel_fn F;
-SLOT(copy, out, (R in, R out), (in, out))
-SLOT(fill, out, (R out, V v), (out, v))
-SLOT(sequence, out, (R out, V start, V step), (out, start, step))
-SLOT(for_each, out, (R out, F f), (out, f))
-SLOT(transform, out, (R in, R out, F f), (in, out, f))
-SLOT(transform_if, out, (R in, R out, F f, F g), (in, out, f, g))
-SLOT(transform_if_stencil, out, (R in, R s, R out, F f, F g), (in, s, out, f, g))
-SLOT(reduce, out, (R in, R out, V v, F f), (in, out, v, f))
-SLOT(transform_reduce, out, (R in, R out, V v, F f, F g), (in, out, v, f, g))
-SLOT(count, count, (R in, V v, size_t *count), (in, v, count))
-SLOT(count_if, count, (R in, F f, size_t *count), (in, f, count))
-SLOT(find, count, (R in, V v, size_t *count), (in, v, count))
-SLOT(find_if, count, (R in, F f, size_t *count), (in, f, count))
-SLOT(find_if_not, count, (R in, F f, size_t *count), (in, f, count))
-SLOT(inclusive_scan, out, (R in, R out, F f), (in, out, f))
-SLOT(exclusive_scan, out, (R in, R out, V v, F f), (in, out, v, f))
-SLOT(inclusive_scan_by_key, out, (R keys, R in, R out, F f, F g), (keys, in, out, f, g))
-SLOT(exclusive_scan_by_key, out, (R keys, R in, R out, V v, F f, F g), (keys, in, out, v, f, g))
-SLOT(scatter, out, (R in, R map, R out), (in, map, out))
-SLOT(scatter_if, out, (R in, R map, R s, R out, F f), (in, map, s, out, f))
-SLOT(gather, out, (R map, R in, R out), (map, in, out))
-SLOT(gather_if, out, (R map, R s, R in, R out, F f), (map, s, in, out, f))
-SLOT(copy_if, out, (R in, R out, F f, size_t *count), (in, out, f, count))
-SLOT(copy_if_stencil, out, (R in, R s, R out, F f, size_t *count), (in, s, out, f, count))
-
-#define OWN(name) .name = own_##name,
-static const impel_vtable every_slot = {IMPEL_VTABLE_INIT, IMPEL_ALGORITHMS(OWN)};
-
-static void expect_marked(int algorithm, const arguments *a)
-{
-    if (gives_output(algorithm))
-        expect_list(a->out, int, MARK, MARK, MARK, MARK);
-    else
-        expect_equal(a->count, MARK);
-}
-
 TEST(an_explicit_policy_reaches_each_slot)
 {
     journal j = {""};
     const impel_policy mine = system_over(p, every_slot, &j);
-    EACH_ALGORITHM (k) {
+    SAMPLED_ALGORITHMS(k)
+    {
         arguments *a = usual_arguments();
         expect_ok(call_algorithm(k, mine, a));
         expect_journal(j, algorithm_name(k));
-        expect_marked(k, a);
-        expect_ok(call_algorithm(k, mine, empty_arguments(k)));
+        expect_usual_results(k, a);
+        a = empty_arguments(k);
+        expect_ok(call_algorithm(k, mine, a));
         expect_journal(j, algorithm_name(k));
+        expect_empty_results(k, a);
     }
 }
 
-TEST(a_retagged_input_or_output_reaches_each_slot)
+TEST(a_tag_on_any_one_range_reaches_each_slot)
 {
     journal j = {""};
     const impel_policy mine = system_over(p, every_slot, &j);
-    EACH_ALGORITHM (k) {
-        for (int side = 0; side < 2; side++) {
-            const bool has_input = k != CALL_fill && k != CALL_sequence && k != CALL_for_each;
-            arguments *a = usual_arguments();
-            impel_range *tagged = (side ? has_input : !gives_output(k)) ? &a->in : &a->out;
-            *tagged = impel_retag(*tagged, mine);
+    SAMPLED_ALGORITHMS(k)
+    {
+        for (int turn = 0; turn < 2 * RANGES; turn++) {
+            const int r = turn / 2;
+            if (!uses(k, r))
+                continue;
+            arguments *a = turn % 2 ? empty_arguments(k) : usual_arguments();
+            a->ranges[r] = impel_retag(a->ranges[r], mine);
             expect_ok(call_algorithm(k, impel_auto(), a));
             expect_journal(j, algorithm_name(k));
-            expect_marked(k, a);
+            (turn % 2 ? expect_empty_results : expect_usual_results)(k, a);
+            buffers_finish();
         }
     }
 }
@@ -130,10 +56,11 @@ TEST(an_explicit_policy_outranks_tags_and_empty_slots_are_inherited)
     journal j = {""};
     const impel_policy mine = system_over(p, every_slot, &j);
     const impel_policy plain = system_over(p, (impel_vtable){0}, NULL);
-    EACH_ALGORITHM (k) {
+    SAMPLED_ALGORITHMS(k)
+    {
         arguments *a = usual_arguments();
-        a->in = impel_retag(a->in, mine);
-        a->out = impel_retag(a->out, mine);
+        for (int r = 0; r < RANGES; r++)
+            a->ranges[r] = impel_retag(a->ranges[r], mine);
         expect_ok(call_algorithm(k, plain, a));
         expect_usual_results(k, a);
     }
@@ -146,28 +73,71 @@ static impel_status note_call(impel_policy p, const char *algorithm, const impel
     return impel_proceed(p, call);
 }
 
+#define EDGE(from, to)           \
+    [CALL_##from] = &(const int) \
+    {                            \
+        CALL_##to                \
+    }
+static const int *const edges[ALGORITHMS] = {EDGE(reverse_copy, copy),
+                                             EDGE(tabulate, transform),
+                                             EDGE(replace, replace_if),
+                                             EDGE(replace_if, replace_copy_if),
+                                             EDGE(replace_if_stencil, replace_copy_if_stencil),
+                                             EDGE(replace_copy, replace_copy_if),
+                                             EDGE(transform_reduce, reduce),
+                                             EDGE(count, count_if),
+                                             EDGE(count_if, reduce),
+                                             EDGE(inner_product, reduce),
+                                             EDGE(find, find_if),
+                                             EDGE(find_if_not, find_if),
+                                             EDGE(mismatch, find_if_not),
+                                             EDGE(partition_point, find_if_not),
+                                             EDGE(transform_inclusive_scan, inclusive_scan),
+                                             EDGE(transform_exclusive_scan, exclusive_scan),
+                                             EDGE(remove_copy, remove_copy_if),
+                                             EDGE(remove_copy_if, copy_if),
+                                             EDGE(remove_copy_if_stencil, copy_if_stencil),
+                                             EDGE(remove, remove_if),
+                                             EDGE(partition_copy, stable_partition_copy),
+                                             EDGE(partition_copy_stencil, stable_partition_copy_stencil),
+                                             EDGE(partition, stable_partition),
+                                             EDGE(partition_stencil, stable_partition_stencil),
+                                             EDGE(run_length_encode, reduce_by_key)};
+
 TEST_ONCE(around_sees_each_call_and_the_edges_between_algorithms)
 {
-    const char *const edges[ALGORITHMS] = {[CALL_transform_reduce] = "transform_reduce reduce",
-                                           [CALL_count] = "count count_if reduce",
-                                           [CALL_count_if] = "count_if reduce",
-                                           [CALL_find] = "find find_if",
-                                           [CALL_find_if_not] = "find_if_not find_if"};
     journal j = {""};
     const impel_policy wrapped = system_over(p, (impel_vtable){.around = note_call}, &j);
-    EACH_ALGORITHM (k) {
+    SAMPLED_ALGORITHMS(k)
+    {
+        journal path = {""};
+        for (const int *step = &k; step; step = edges[*step])
+            note(&path, algorithm_name(*step));
         arguments *a = usual_arguments();
         expect_ok(call_algorithm(k, wrapped, a));
-        expect_journal(j, edges[k] ? edges[k] : algorithm_name(k));
+        expect_journal(j, path.text);
         expect_usual_results(k, a);
     }
+}
+
+static impel_status marked_reduce(impel_policy p, impel_range in, impel_range result, impel_value init, impel_fn op)
+{
+    const impel_status status = every_slot.reduce(p, in, result, init, op);
+    return status ? status : impel_fill(impel_parent(p), result, impel_val(MARK));
+}
+
+static impel_status marked_find_if(impel_policy p, impel_range in, impel_fn pred, size_t *index)
+{
+    const impel_status status = every_slot.find_if(p, in, pred, index);
+    *index = MARK;
+    return status;
 }
 
 TEST_ONCE(an_override_changes_the_algorithms_derived_from_it)
 {
     journal j = {""};
     const impel_policy mine =
-        system_over(p, (impel_vtable){.around = note_call, .reduce = own_reduce, .find_if = own_find_if}, &j);
+        system_over(p, (impel_vtable){.around = note_call, .reduce = marked_reduce, .find_if = marked_find_if}, &j);
     arguments *a = usual_arguments();
     expect_ok(call_algorithm(CALL_count, mine, a));
     expect_journal(j, "count count_if reduce reduce");
@@ -201,8 +171,8 @@ TEST_ONCE(next_returns_to_the_top_and_parent_leaves_for_good)
     expect_journal(low, "find");
     expect_journal(high, "find_if");
     expect_equal(a->count, 2);
-    expect_ok(
-        call_algorithm(CALL_find, system_over(system_over(p, (impel_vtable){.find = own_find}, &low), top, &high), a));
+    expect_ok(call_algorithm(
+        CALL_find, system_over(system_over(p, (impel_vtable){.find = every_slot.find}, &low), top, &high), a));
     expect_journal(low, "find");
     expect_journal(high, "");
 }
@@ -219,7 +189,7 @@ static impel_status take_ticket(impel_policy p, impel_range out, impel_value val
     return impel_fill(impel_next(p), out, value);
 }
 
-TEST_ONCE(stacked_systems_run_from_the_top_each_with_its_own_state)
+TEST_ONCE(stacked_systems_run_from_the_top_each_with_its_every_slot.state)
 {
     enum { DEPTH = 40 };
     int next = 0;
@@ -351,7 +321,7 @@ TEST_ONCE(a_slot_sees_host_memory_before_any_staging)
     expect_equal(to, 5);
 }
 
-TEST_ONCE(a_table_from_an_older_header_has_only_its_own_slots)
+TEST_ONCE(a_table_from_an_older_header_has_only_its_every_slot.slots)
 {
     journal j = {""};
     impel_vtable older = every_slot;
@@ -371,7 +341,7 @@ TEST_ONCE(bad_registrations_are_refused)
     expect_error(impel_policy_status(made), IMPEL_E_ARGUMENT, "two words");
     expect_error(impel_register_system("cuda", p, &every_slot, NULL, NULL), IMPEL_E_ARGUMENT, "is taken");
     expect_error(impel_register_system(NULL, p, NULL, NULL, NULL), IMPEL_E_ARGUMENT, "slots");
-    expect_error(impel_register_system(NULL, p, &(impel_vtable){.copy = own_copy}, NULL, NULL), IMPEL_E_ARGUMENT,
+    expect_error(impel_register_system(NULL, p, &(impel_vtable){.copy = every_slot.copy}, NULL, NULL), IMPEL_E_ARGUMENT,
                  "IMPEL_VTABLE_INIT");
     expect_error(impel_register_system(NULL, impel_backend("nowhere"), &every_slot, NULL, NULL), IMPEL_E_ARGUMENT,
                  "nowhere");

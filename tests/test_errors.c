@@ -22,32 +22,46 @@ static const char *named(int algorithm, const char *rest)
 
 TEST(an_empty_input_gives_a_count_of_zero_and_writes_nothing_else)
 {
-    EACH_ALGORITHM (k) {
+    SAMPLED_ALGORITHMS(k)
+    {
         arguments *a = empty_arguments(k);
         expect_ok(call_algorithm(k, p, a));
-        expect_equal(a->count, gives_count(k) ? 0 : UNTOUCHED);
-        if (impel_length(a->out))
-            expect_list(a->out, int, 7);
-        a->in = a->map = a->stencil = impel_span((const int *)NULL, 0);
+        expect_empty_results(k, a);
+        a = empty_arguments(k);
+        for (int r = 0; r < RANGES; r++)
+            if (impel_length(a->ranges[r]) == 0)
+                a->ranges[r] = impel_span((int *)NULL, 0);
         expect_ok(call_algorithm(k, p, a));
+        expect_empty_results(k, a);
     }
+}
+
+/* The usual arguments with one range replaced make the algorithm fail, and write nothing. */
+static void expect_refusal(impel_policy p, int algorithm, const arguments *a, int which, impel_range bad,
+                           impel_status status, const char *cause)
+{
+    if (!uses(algorithm, which))
+        return;
+    arguments changed = *a;
+    changed.ranges[which] = bad;
+    describe_case("%s, range %d", algorithm_name(algorithm), which);
+    expect_error(call_algorithm(algorithm, p, &changed), status, named(algorithm, cause));
+    expect(changed.count == UNTOUCHED && changed.max_index == UNTOUCHED);
+    expect_untouched(a);
 }
 
 TEST(every_algorithm_reports_what_its_arguments_carry)
 {
+    arguments *a = usual_arguments();
     EACH_ALGORITHM (k) {
-        arguments *a = usual_arguments();
         expect_error(call_algorithm(k, impel_backend("seriel"), a), IMPEL_E_ARGUMENT,
                      named(k, "policy: unknown backend 'seriel'; did you mean 'serial'"));
         expect_error(call_algorithm(k, (impel_policy){{0}}, a), IMPEL_E_ARGUMENT,
                      named(k, "policy: it was never made"));
-        arguments broken = *a;
-        broken.in = broken.out = impel_span((int *)NULL, 4);
-        expect_error(call_algorithm(k, p, &broken), IMPEL_E_ARGUMENT, named(k, "*the pointer is null"));
-        broken.in = broken.out = (impel_range){{0}};
-        expect_error(call_algorithm(k, impel_auto(), &broken), IMPEL_E_ARGUMENT, named(k, "*never made"));
-        expect_equal(broken.count, UNTOUCHED);
-        expect_untouched(a);
+        for (int r = 0; r < RANGES; r++) {
+            expect_refusal(p, k, a, r, impel_span((int *)NULL, 4), IMPEL_E_ARGUMENT, "*the pointer is null");
+            expect_refusal(impel_auto(), k, a, r, (impel_range){{0}}, IMPEL_E_ARGUMENT, "*never made");
+        }
     }
 }
 
@@ -59,60 +73,73 @@ static bool among(int algorithm, const int *list, size_t count)
 }
 #define AMONG(k, ...) among(k, (const int[]){__VA_ARGS__}, LENGTH(((const int[]){__VA_ARGS__})))
 
+/* Its length is not an argument of its own, and is known before the call runs. */
+static bool has_fixed_length(int algorithm)
+{
+    return !gives_count(algorithm) &&
+           !AMONG(algorithm, CALL_fill, CALL_sequence, CALL_tabulate, CALL_generate, CALL_scatter, CALL_scatter_if,
+                  CALL_histogram, CALL_top_k, CALL_top_k_by_key);
+}
+
 TEST(a_bad_output_is_refused_by_every_algorithm_that_has_one)
 {
+    const arguments *a = usual_arguments();
+    const impel_range points = blank(point, 4);
     EACH_ALGORITHM (k) {
-        if (!gives_output(k) || k == CALL_for_each)
-            continue;
-        arguments *a = usual_arguments();
-        arguments bad = *a;
-        bad.out = impel_span((const int *)impel_range_data(a->out), 4);
-        expect_error(call_algorithm(k, p, &bad), IMPEL_E_ARGUMENT, named(k, "*const elements cannot be written"));
-        bad.out = impel_span((point *)impel_range_data(blank(point, 4)), 4);
-        expect_error(call_algorithm(k, p, &bad), IMPEL_E_TYPE, named(k, "*a struct of 8 bytes"));
-        const bool reduces = AMONG(k, CALL_reduce, CALL_transform_reduce);
-        bad.out = impel_slice(a->out, 0, reduces ? 0 : 3);
-        if (!AMONG(k, CALL_fill, CALL_sequence, CALL_scatter, CALL_scatter_if, CALL_copy_if, CALL_copy_if_stencil))
-            expect_error(call_algorithm(k, p, &bad), IMPEL_E_RANGE,
-                         named(k, reduces ? "result: it has 0 elements" : "out: it has 3 elements, but needs 4"));
-        expect_untouched(a);
+        for (int r = OUT; r < RANGES; r++) {
+            const impel_range fixed = impel_span((const int *)impel_range_data(a->ranges[r]), 4);
+            if (k != CALL_for_each)
+                expect_refusal(p, k, a, r, fixed, IMPEL_E_ARGUMENT, "*const elements cannot be written");
+        }
+        for (int r = OUT; r <= REST; r++) {
+            expect_refusal(p, k, a, r, points, IMPEL_E_TYPE, "*a struct of 8 bytes");
+            const size_t n = AMONG(k, CALL_reduce, CALL_transform_reduce, CALL_inner_product) ? 0 : 2;
+            if (has_fixed_length(k))
+                expect_refusal(p, k, a, r, impel_slice(a->ranges[r], 0, n), IMPEL_E_RANGE,
+                               "*it has ? elements, but needs");
+        }
     }
+    expect_blank(points);
 }
 
 TEST(inputs_that_run_together_have_equal_lengths)
 {
-    const int algorithms[] = {CALL_transform_if_stencil,
-                              CALL_inclusive_scan_by_key,
-                              CALL_exclusive_scan_by_key,
-                              CALL_scatter,
-                              CALL_scatter_if,
-                              CALL_gather_if,
-                              CALL_copy_if_stencil};
-    for (size_t i = 0; i < LENGTH(algorithms); i++) {
-        arguments *a = usual_arguments();
-        impel_range *shortened = algorithms[i] == CALL_scatter ? &a->map : &a->stencil;
-        *shortened = impel_slice(*shortened, 0, 3);
-        expect_error(call_algorithm(algorithms[i], p, a), IMPEL_E_RANGE,
-                     named(algorithms[i], "*it has 3 elements, but * has 4"));
-        expect_untouched(a);
+    const arguments *a = usual_arguments();
+    const char *const cause = "*it has ? elements, but * has ?";
+    EACH_ALGORITHM (k) {
+        expect_refusal(p, k, a, STENCIL, impel_slice(a->stencil, 0, 3), IMPEL_E_RANGE, cause);
+        if (uses(k, DATA))
+            expect_refusal(p, k, a, VALUES, impel_slice(a->values, 0, 3), IMPEL_E_RANGE, cause);
+        if (uses(k, REST))
+            expect_refusal(p, k, a, RIGHT, impel_slice(a->right, 0, 1), IMPEL_E_RANGE, cause);
     }
+    expect_refusal(p, CALL_scatter, a, MAP, impel_slice(a->map, 0, 3), IMPEL_E_RANGE, cause);
+}
+
+static bool may_work_in_place(int algorithm)
+{
+    return (algorithm >= CALL_transform && algorithm <= CALL_replace_copy_if_stencil) ||
+           (algorithm >= CALL_inclusive_scan && algorithm <= CALL_transform_exclusive_scan);
 }
 
 TEST(an_overlap_is_refused_unless_the_algorithm_allows_it)
 {
+    const arguments *a = usual_arguments();
+    const impel_range shared = input_of(int, 0, 1, 2, 3, 4);
     EACH_ALGORITHM (k) {
-        if (!gives_output(k) || AMONG(k, CALL_copy, CALL_fill, CALL_sequence, CALL_for_each))
-            continue;
-        const impel_range shared = input_of(int, 0, 1, 2, 3, 0);
-        arguments *a = usual_arguments();
-        a->in = impel_slice(shared, 0, 4);
-        a->out = impel_slice(shared, 1, 4);
-        expect_error(call_algorithm(k, p, a), IMPEL_E_ARGUMENT, named(k, "*it overlaps in"));
-        a->out = impel_reversed(a->in);
-        expect_error(call_algorithm(k, p, a), IMPEL_E_ARGUMENT, named(k, "*it overlaps in"));
-        a->out = a->in;
-        if (k >= CALL_scatter)
-            expect_error(call_algorithm(k, p, a), IMPEL_E_ARGUMENT, named(k, "*it overlaps in"));
+        for (int r = 0; r < RANGES && k != CALL_copy; r++) {
+            if (!uses(k, r))
+                continue;
+            arguments moved = *a;
+            moved.ranges[r] = impel_slice(shared, 0, impel_length(a->ranges[r]));
+            for (int written = r < OUT ? OUT : r + 1; written < RANGES; written++) {
+                expect_refusal(p, k, &moved, written, impel_slice(shared, 1, 4), IMPEL_E_ARGUMENT, "*it overlaps");
+                expect_refusal(p, k, &moved, written, impel_reversed(impel_slice(shared, 0, 4)), IMPEL_E_ARGUMENT,
+                               "*it overlaps");
+                if (!may_work_in_place(k) && (written < DATA || r != STENCIL))
+                    expect_refusal(p, k, &moved, written, impel_slice(shared, 0, 4), IMPEL_E_ARGUMENT, "*it overlaps");
+            }
+        }
     }
     const impel_range out = blank(int, 4);
     expect_error(impel_fill(p, impel_zip(out, out), impel_val(1)), IMPEL_E_ARGUMENT, "overlaps itself");

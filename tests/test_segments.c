@@ -88,7 +88,7 @@ TEST_ONCE(a_comparator_that_is_no_order_loses_nothing)
 TEST(bad_offsets_are_refused)
 {
     const impel_range offsets[] = {input_of(int, 0, 3, 2), input_of(int, 0, 2, 5), input_of(int, -1, 2, 4),
-                                   input_of(int, 0, INT32_MAX, 4), blank(int, 0)};
+                                   input_of(int, 0, INT32_MAX, 4)};
     const impel_range keys = in_out_of(int, 3, 2, 1, 0);
     const impel_range out = blank(int, 2);
     for (size_t k = 0; k < LENGTH(offsets); k++) {

@@ -72,7 +72,7 @@ void check_generation(trial *t)
     expect_front(out, as_elements(t->index, expected, t->n), t->n);
 }
 
-/* The order has no definition but that it is the same everywhere; test_moves.c pins it. */
+/* The order has no definition but that it is the same everywhere; test_chance.c pins it. */
 static size_t *shuffled_positions(size_t n, uint64_t seed)
 {
     size_t *positions = ARRAY(size_t, n);

@@ -2,118 +2,137 @@
 
 #include "suite.h"
 
-enum { U = UNTOUCHED };
+enum { U = UNTOUCHED, N = 4 };
 
 IMPEL_ACTION(increment, (int *x), { ++*x; });
+IMPEL_FUNCTION(int, doubled, (int x), { return 2 * x; });
 
 static const struct {
-    int out[4];
+    const char *name;
+    int x[N];
+    size_t n;
+} usual[RANGES] = {{"a->in", {3, -1, 4, 4}, N},   {"a->map", {2, 0, 3, 1}, N},  {"a->stencil", {1, 1, 0, 1}, N},
+                   {"a->left", {1, 4}, 2},        {"a->right", {4, 6}, 2},      {"a->offsets", {0, 2, 2, 4}, N},
+                   {"a->out", {U, U, U, U}, N},   {"a->rest", {U, U, U, U}, N}, {"a->data", {3, -1, 4, 4}, N},
+                   {"a->values", {2, 0, 3, 1}, N}};
+
+#define FRONT(range, ...) .fronts[range] = {{__VA_ARGS__}, sizeof((int[]){__VA_ARGS__}) / sizeof(int)}
+#define out(...) FRONT(OUT, __VA_ARGS__)
+#define rest(...) FRONT(REST, __VA_ARGS__)
+#define data(...) FRONT(DATA, __VA_ARGS__)
+#define values(...) FRONT(VALUES, __VA_ARGS__)
+
+static const struct {
+    const char *name, *parameters;
+    struct {
+        int x[N];
+        size_t n;
+    } fronts[RANGES];
     size_t count;
-} results[ALGORITHMS] = {
-    [CALL_copy] = {{3, -1, 4, 4}, U},
-    [CALL_fill] = {{7, 7, 7, 7}, U},
-    [CALL_sequence] = {{7, 9, 11, 13}, U},
-    [CALL_for_each] = {{U + 1, U + 1, U + 1, U + 1}, U},
-    [CALL_transform] = {{-3, 1, -4, -4}, U},
-    [CALL_transform_if] = {{-3, U, -4, -4}, U},
-    [CALL_transform_if_stencil] = {{-3, 1, U, -4}, U},
-    [CALL_reduce] = {{17, U, U, U}, U},
-    [CALL_transform_reduce] = {{-3, U, U, U}, U},
-    [CALL_count] = {{U, U, U, U}, 2},
-    [CALL_count_if] = {{U, U, U, U}, 3},
-    [CALL_find] = {{U, U, U, U}, 2},
-    [CALL_find_if] = {{U, U, U, U}, 0},
-    [CALL_find_if_not] = {{U, U, U, U}, 1},
-    [CALL_inclusive_scan] = {{3, 2, 6, 10}, U},
-    [CALL_exclusive_scan] = {{7, 10, 9, 13}, U},
-    [CALL_inclusive_scan_by_key] = {{3, 2, 4, 4}, U},
-    [CALL_exclusive_scan_by_key] = {{7, 10, 7, 7}, U},
-    [CALL_scatter] = {{-1, 4, 3, 4}, U},
-    [CALL_scatter_if] = {{-1, 4, 3, U}, U},
-    [CALL_gather] = {{4, 3, 4, -1}, U},
-    [CALL_gather_if] = {{4, 3, U, -1}, U},
-    [CALL_copy_if] = {{3, 4, 4, U}, 3},
-    [CALL_copy_if_stencil] = {{3, -1, 4, U}, 3},
+} worked[ALGORITHMS] = {
+#define CALL(name, parameters, ...) [CALL_##name] = {#name, #parameters, __VA_ARGS__},
+#include "worked_calls.h"
+#undef CALL
 };
 
 arguments *usual_arguments(void)
 {
     arguments *a = ARRAY(arguments, 1);
-    *a = (arguments){input_of(int, 3, -1, 4, 4), input_of(int, 2, 0, 3, 1), input_of(int, 1, 1, 0, 1),
-                     in_out_of(int, U, U, U, U), U};
+    for (int r = 0; r < RANGES; r++)
+        a->ranges[r] = buffer(impel_type_of(int), usual[r].x, usual[r].n, r < OUT);
+    a->count = a->max_index = U;
     return a;
+}
+
+static bool reduces(int algorithm)
+{
+    return algorithm == CALL_reduce || algorithm == CALL_transform_reduce || algorithm == CALL_inner_product;
 }
 
 arguments *empty_arguments(int algorithm)
 {
-    const bool reduces = algorithm == CALL_reduce || algorithm == CALL_transform_reduce;
     arguments *a = ARRAY(arguments, 1);
-    *a = (arguments){blank(int, 0), blank(int, 0), blank(int, 0), blank(int, reduces), U};
+    for (int r = 0; r < RANGES; r++)
+        if (uses(algorithm, r))
+            a->ranges[r] = blank(int, r == OUT && (reduces(algorithm) || algorithm == CALL_histogram));
+    a->count = a->max_index = U;
     return a;
 }
 
 impel_status call_algorithm(int algorithm, impel_policy p, arguments *a)
 {
+    const impel_value four = impel_val(4);
     const impel_value seven = impel_val(7);
     const impel_fn positive = impel_bind(impel_greater, impel_val(0));
-#define CALL(name, ...) \
-    case CALL_##name:   \
-        return impel_##name(p, __VA_ARGS__)
+    const size_t nth = impel_length(a->data) > 0;
+    size_t *counted = a->elsewhere ? a->elsewhere : &a->count;
+    size_t *max_index = a->elsewhere ? a->elsewhere + 1 : &a->max_index;
+    bool *truth = (bool *)counted;
+#define OPEN(...) __VA_ARGS__
+#define CALL(name, parameters, ...) \
+    case CALL_##name:               \
+        return impel_##name(p, OPEN parameters);
     switch (algorithm) {
-        CALL(copy, a->in, a->out);
-        CALL(fill, a->out, seven);
-        CALL(sequence, a->out, seven, impel_val(2));
-        CALL(for_each, a->out, increment);
-        CALL(transform, a->in, a->out, impel_negate);
-        CALL(transform_if, a->in, a->out, impel_negate, positive);
-        CALL(transform_if_stencil, a->in, a->stencil, a->out, impel_negate, positive);
-        CALL(reduce, a->in, a->out, seven, impel_plus);
-        CALL(transform_reduce, a->in, a->out, seven, impel_negate, impel_plus);
-        CALL(count, a->in, impel_val(4), &a->count);
-        CALL(count_if, a->in, positive, &a->count);
-        CALL(find, a->in, impel_val(4), &a->count);
-        CALL(find_if, a->in, positive, &a->count);
-        CALL(find_if_not, a->in, positive, &a->count);
-        CALL(inclusive_scan, a->in, a->out, impel_plus);
-        CALL(exclusive_scan, a->in, a->out, seven, impel_plus);
-        CALL(inclusive_scan_by_key, a->stencil, a->in, a->out, impel_equal_to, impel_plus);
-        CALL(exclusive_scan_by_key, a->stencil, a->in, a->out, seven, impel_equal_to, impel_plus);
-        CALL(scatter, a->in, a->map, a->out);
-        CALL(scatter_if, a->in, a->map, a->stencil, a->out, positive);
-        CALL(gather, a->map, a->in, a->out);
-        CALL(gather_if, a->map, a->stencil, a->in, a->out, positive);
-        CALL(copy_if, a->in, a->out, positive, &a->count);
-        CALL(copy_if_stencil, a->in, a->stencil, a->out, positive, &a->count);
+#include "worked_calls.h"
     default:
-        fail_here("algorithm number %d needs a call here, and its results above", algorithm);
+        fail_here("algorithm number %d needs a row in worked_calls.h", algorithm);
     }
 }
 
 const char *algorithm_name(int algorithm)
 {
-#define NAME(name) #name,
-    static const char *const names[] = {IMPEL_ALGORITHMS(NAME)};
-    return names[algorithm];
+    return worked[algorithm].name;
+}
+
+bool in_sample(int algorithm)
+{
+    return !on_gpu() || (algorithm + sample_offset()) % sample_period() == 0;
+}
+
+bool uses(int algorithm, int range)
+{
+    return strstr(worked[algorithm].parameters, usual[range].name);
 }
 
 bool gives_count(int algorithm)
 {
-    return results[algorithm].count != U;
+    return strstr(worked[algorithm].parameters, "counted");
 }
 
-bool gives_output(int algorithm)
+bool gives_truth(int algorithm)
 {
-    return results[algorithm].out[0] != U;
+    return strstr(worked[algorithm].parameters, "truth");
+}
+
+static void expect_counts(int algorithm, const arguments *a, size_t count, size_t max_index)
+{
+    const size_t *words = a->elsewhere ? contents(impel_span(a->elsewhere, 2)) : (size_t[]){a->count, a->max_index};
+    expect_equal(words[0], gives_count(algorithm) || gives_truth(algorithm) ? count : U);
+    expect_equal(words[1], algorithm == CALL_minmax_element ? max_index : U);
 }
 
 void expect_usual_results(int algorithm, const arguments *a)
 {
-    expect_equal(a->count, results[algorithm].count);
-    expect_elements(a->out, results[algorithm].out);
+    expect_counts(algorithm, a, worked[algorithm].count, 2);
+    for (int r = OUT; r < RANGES; r++) {
+        int expected[N];
+        memcpy(expected, usual[r].x, sizeof expected);
+        memcpy(expected, worked[algorithm].fronts[r].x, worked[algorithm].fronts[r].n * sizeof(int));
+        if (uses(algorithm, r))
+            expect_elements(a->ranges[r], expected);
+    }
+}
+
+void expect_empty_results(int algorithm, const arguments *a)
+{
+    expect_counts(algorithm, a, gives_truth(algorithm) && algorithm != CALL_any_of, 0);
+    if (impel_length(a->out))
+        expect_list(a->out, int, reduces(algorithm) ? 7 : 0);
 }
 
 void expect_untouched(const arguments *a)
 {
-    expect_equal(a->count, U);
-    expect_list(a->out, int, U, U, U, U);
+    expect(a->count == U && a->max_index == U);
+    for (int r = OUT; r < RANGES; r++)
+        expect_elements(a->ranges[r], usual[r].x);
 }

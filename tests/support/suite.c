@@ -48,7 +48,7 @@ int sample_period(void)
     return sample && atoi(sample) > 0 ? atoi(sample) : 1;
 }
 
-static int sample_offset(void)
+int sample_offset(void)
 {
     const char *sample = getenv("IMPEL_TEST_SAMPLE");
     return sample && strchr(sample, ':') ? abs(atoi(strchr(sample, ':') + 1)) : 0;

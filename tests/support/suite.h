@@ -62,8 +62,9 @@ bool on_gpu(void);
 /* Whether it is the emulated GPU, which is too slow for long inputs. */
 bool on_emulator(void);
 
-/* IMPEL_TEST_SAMPLE, or 1. A test that only repeats itself takes steps of this size. */
+/* The two numbers of IMPEL_TEST_SAMPLE, or 1 and 0. A test that only repeats itself takes steps of the first. */
 int sample_period(void);
+int sample_offset(void);
 
 /* Sets `n` to each length of the list in turn. The buffers of a round are checked and freed at its end. */
 #define FOR_LENGTHS(n, ...) \
