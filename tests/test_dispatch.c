@@ -189,7 +189,7 @@ static impel_status take_ticket(impel_policy p, impel_range out, impel_value val
     return impel_fill(impel_next(p), out, value);
 }
 
-TEST_ONCE(stacked_systems_run_from_the_top_each_with_its_every_slot.state)
+TEST_ONCE(stacked_systems_run_from_the_top_each_with_its_own_state)
 {
     enum { DEPTH = 40 };
     int next = 0;
@@ -321,7 +321,7 @@ TEST_ONCE(a_slot_sees_host_memory_before_any_staging)
     expect_equal(to, 5);
 }
 
-TEST_ONCE(a_table_from_an_older_header_has_only_its_every_slot.slots)
+TEST_ONCE(a_table_from_an_older_header_has_only_its_own_slots)
 {
     journal j = {""};
     impel_vtable older = every_slot;

@@ -61,6 +61,7 @@ arguments *empty_arguments(int algorithm)
 
 impel_status call_algorithm(int algorithm, impel_policy p, arguments *a)
 {
+    const impel_value three = impel_val(3);
     const impel_value four = impel_val(4);
     const impel_value seven = impel_val(7);
     const impel_fn positive = impel_bind(impel_greater, impel_val(0));

@@ -11,7 +11,7 @@ void note(journal *j, const char *word)
 /* A slot's parameters have the types of the worked
  * call's arguments, for which these names are only declared. */
 extern const arguments *a;
-extern const impel_value four, seven;
+extern const impel_value three, four, seven;
 extern const impel_fn positive, increment, doubled;
 extern size_t nth, *counted, *max_index;
 extern bool *truth;

@@ -65,6 +65,20 @@ void suite_run(const test_entry *entry, void (*body)(impel_policy p, int which),
     buffers_finish();
 }
 
+void run_programs(impel_policy p, void (*run)(impel_policy p, uint64_t number), uint64_t usual)
+{
+    const char *seed = getenv("IMPEL_TEST_SEED");
+    const char *asked = getenv("IMPEL_TEST_PROGRAMS");
+    const uint64_t sampled = (usual + (uint64_t)sample_period() - 1) / (uint64_t)sample_period();
+    const uint64_t count = asked ? strtoull(asked, NULL, 10) : sampled;
+    const uint64_t first = seed ? strtoull(seed, NULL, 10) : (uint64_t)sample_offset() * count;
+    printf("%s on %s: %llu programs from seed %llu\n", program_invocation_short_name, current_backend,
+           (unsigned long long)count, (unsigned long long)first);
+    fflush(stdout);
+    for (uint64_t k = 0; k < count; k++)
+        run(p, first + k);
+}
+
 bool next_length(const size_t *lengths, size_t count, size_t round, size_t *n)
 {
     if (round > 0)

@@ -4,6 +4,8 @@
  *                        are.
  * IMPEL_TEST_SAMPLE=n:k  runs every nth case of a TEST_CASES; the runs with k from 0 to n - 1 cover them all.
  * IMPEL_TEST_ONLY        runs only the tests whose names contain this text.
+ * IMPEL_TEST_PROGRAMS    how many random programs run.
+ * IMPEL_TEST_SEED        the number of the first.
  * CK_FORK=no             runs the tests in one process, which spares a real GPU a new context for each.
  */
 #ifndef IMPEL_TESTS_SUITE_H
@@ -65,6 +67,9 @@ bool on_emulator(void);
 /* The two numbers of IMPEL_TEST_SAMPLE, or 1 and 0. A test that only repeats itself takes steps of the first. */
 int sample_period(void);
 int sample_offset(void);
+
+/* Prints the seed, and runs programs numbered from it: IMPEL_TEST_PROGRAMS of them, else a sample of `usual`. */
+void run_programs(impel_policy p, void (*run)(impel_policy p, uint64_t number), uint64_t usual);
 
 /* Sets `n` to each length of the list in turn. The buffers of a round are checked and freed at its end. */
 #define FOR_LENGTHS(n, ...) \

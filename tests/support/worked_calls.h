@@ -72,7 +72,7 @@ CALL(unique_copy, (a->in, a->out, impel_equal_to, counted), out(3, -1, 4), .coun
 CALL(unique_by_key_copy, (a->stencil, a->in, a->out, a->rest, impel_equal_to, counted), out(1, 0, 1), rest(3, 4, 4),
      .count = 3)
 CALL(unique_count, (a->in, impel_equal_to, counted), .count = 3)
-CALL(remove, (a->data, impel_val(3), counted), data(-1, 4, 4), .count = 3)
+CALL(remove, (a->data, three, counted), data(-1, 4, 4), .count = 3)
 CALL(remove_if, (a->data, positive, counted), data(-1), .count = 1)
 CALL(remove_if_stencil, (a->data, a->stencil, positive, counted), data(4), .count = 1)
 CALL(unique, (a->data, impel_greater_equal, counted), data(3, 4), .count = 2)
@@ -93,7 +93,7 @@ CALL(reduce_by_key, (a->stencil, a->in, a->out, a->rest, impel_equal_to, impel_p
      rest(2, 4, 4), .count = 3)
 CALL(run_length_encode, (a->in, a->out, a->rest, impel_equal_to, counted), out(3, -1, 4), rest(1, 1, 2), .count = 3)
 CALL(segmented_reduce, (a->in, a->offsets, a->out, seven, impel_plus), out(9, 7, 15))
-CALL(histogram, (a->in, a->out, impel_val(-1), seven), out(1, 0, 3, 0))
+CALL(histogram, (a->in, a->out, three, seven), out(1, 2, 0, 0))
 CALL(histogram_edges, (a->in, a->offsets, a->out), out(0, 0, 1))
 
 CALL(sort, (a->data, impel_less), data(-1, 3, 4, 4))
