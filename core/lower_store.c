@@ -183,11 +183,16 @@ impel_row plan_gathered(plan *p, const impel_row *row, const impel_expr *index, 
 
 void plan_indexed(plan *p, size_t first, const impel_expr *index, size_t limit, impel_row *row)
 {
+    const impel_expr *inner = NULL;
+    const impel_expr *composed = index;
     for (size_t id = first; id < p->term_count; id++) {
         memory_use *use = &p->terms[id].use;
         if (use->count) {
-            use->tangled = use->through != NULL;
-            use->through = index;
+            if (use->through != inner) {
+                inner = use->through;
+                composed = inner ? plan_gather(p, inner, index, limit) : index;
+            }
+            use->through = composed;
             use->partly = true;
         }
     }

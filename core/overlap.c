@@ -53,8 +53,7 @@ static bool same_expression(const impel_expr *a, const impel_expr *b)
 /* Whether the two meet only at equal positions. */
 static bool in_step(const term *a, const term *b)
 {
-    if (b->expr.kind != IMPEL_EXPR_MEMORY || a->use.tangled || b->use.tangled ||
-        !same_expression(a->use.through, b->use.through))
+    if (b->expr.kind != IMPEL_EXPR_MEMORY || !same_expression(a->use.through, b->use.through))
         return false;
     if (a->use.count == 1 && b->use.count == 1)
         return true;

@@ -16,8 +16,7 @@ typedef struct memory_use {
     size_t width;
     const char *argument;
     place *owner;
-    const impel_expr *through; /* the indices that it is reached by, if any */
-    bool tangled;              /* reached by more than one level of indices */
+    const impel_expr *through; /* the indices that it is reached by, if any, with their levels composed */
     bool writable;
     bool reads;
     bool writes;

@@ -46,8 +46,8 @@ static void expect_refusal(impel_policy p, int algorithm, const arguments *a, in
     changed.ranges[which] = bad;
     describe_case("%s, range %d", algorithm_name(algorithm), which);
     expect_error(call_algorithm(algorithm, p, &changed), status, named(algorithm, cause));
-    expect(changed.count == UNTOUCHED && changed.max_index == UNTOUCHED);
-    expect_untouched(a);
+    changed.ranges[which] = a->ranges[which];
+    expect_untouched(&changed);
 }
 
 TEST(every_algorithm_reports_what_its_arguments_carry)
@@ -125,13 +125,14 @@ static bool may_work_in_place(int algorithm)
 TEST(an_overlap_is_refused_unless_the_algorithm_allows_it)
 {
     const arguments *a = usual_arguments();
-    const impel_range shared = input_of(int, 0, 1, 2, 3, 4);
+    const impel_range shared = input_of(int, 3, -1, 4, 4, 0); /* it starts as `data` does */
     EACH_ALGORITHM (k) {
         for (int r = 0; r < RANGES && k != CALL_copy; r++) {
-            if (!uses(k, r))
+            if (!uses(k, r) || r == OUT || r == REST)
                 continue;
             arguments moved = *a;
-            moved.ranges[r] = impel_slice(shared, 0, impel_length(a->ranges[r]));
+            const size_t n = impel_length(a->ranges[r]);
+            moved.ranges[r] = impel_slice(shared, (4 - n) / 2, n);
             for (int written = r < OUT ? OUT : r + 1; written < RANGES; written++) {
                 expect_refusal(p, k, &moved, written, impel_slice(shared, 1, 4), IMPEL_E_ARGUMENT, "*it overlaps");
                 expect_refusal(p, k, &moved, written, impel_reversed(impel_slice(shared, 0, 4)), IMPEL_E_ARGUMENT,
@@ -141,9 +142,25 @@ TEST(an_overlap_is_refused_unless_the_algorithm_allows_it)
             }
         }
     }
+    EACH_ALGORITHM (k)
+        expect_refusal(p, k, a, REST, a->out, IMPEL_E_ARGUMENT, "*it overlaps");
     const impel_range out = blank(int, 4);
     expect_error(impel_fill(p, impel_zip(out, out), impel_val(1)), IMPEL_E_ARGUMENT, "overlaps itself");
     expect_blank(out);
+}
+
+TEST(a_range_that_is_permuted_twice_is_exactly_itself_and_no_other)
+{
+    const impel_range data = in_out_of(int, 1, 2, 3);
+    const impel_range outer = input_of(int, 2, 0);
+    const impel_range once = impel_permuted(data, input_of(int, 2, 0, 1));
+    const impel_range r = impel_permuted(once, outer);
+    const impel_range others[] = {impel_permuted(impel_permuted(data, input_of(int, 1, 0, 2)), outer),
+                                  impel_permuted(once, input_of(int, 0, 2)), impel_permuted(data, outer)};
+    for (size_t k = 0; k < LENGTH(others); k++)
+        expect_error(impel_transform(p, r, others[k], impel_negate), IMPEL_E_ARGUMENT, "out: it overlaps in");
+    expect_ok(impel_transform(p, r, r, impel_negate));
+    expect_list(data, int, 1, -2, -3);
 }
 
 TEST(an_output_must_not_overwrite_its_own_indices)
