@@ -22,13 +22,27 @@ static void apply_mask(worker *w, const impel_expr *mask, window *at)
     *at = window_at(t, 0, count, w->extra);
 }
 
+/* Whether one loop goes from plain memory straight to plain memory, so that a window may be of any length. */
+static bool needs_no_buffer(const impel_copy_task *task)
+{
+    const impel_expr *value = task->out.store[0].value;
+    if (task->in_place || task->out.count != 1 || !impel_expr_contiguous(task->out.store[0].target))
+        return false;
+    bool plain = impel_expr_contiguous(value) || value->kind == IMPEL_EXPR_CAST || value->kind == IMPEL_EXPR_BUILTIN ||
+                 value->kind == IMPEL_EXPR_CALL;
+    for (size_t k = 0; k < value->arg_count; k++)
+        plain &= impel_expr_contiguous(value->args[k]);
+    return plain;
+}
+
 static bool copy_block(schedule *s, worker *w, block b)
 {
     const copy_run *run = (copy_run *)s;
     const impel_copy_task *task = run->task;
     tiles *t = &w->engine;
-    for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
-        window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
+    const size_t step = !run->mask && !t->bypass && needs_no_buffer(task) ? b.count : t->length;
+    for (size_t done = 0; done < b.count && !t->faulted; done += step) {
+        window at = window_at(t, b.first + done, smaller(step, b.count - done), NULL);
         if (run->mask)
             apply_mask(w, run->mask, &at);
         if (at.count && !t->faulted)

@@ -2,10 +2,27 @@
 
 #include <string.h>
 
+/* Whether one built-in compares plain keys, which needs no engine and so stays cheap in short steps. */
+static bool compares_in_place(const impel_row *keys, const impel_expr *differs)
+{
+    bool plain = keys->count == 1 && impel_expr_contiguous(keys->column[0]) && differs->kind == IMPEL_EXPR_BUILTIN &&
+                 differs->arg_count == 2;
+    for (int side = 0; side < 2 && plain; side++)
+        plain = differs->args[side]->kind == IMPEL_EXPR_OPERAND && differs->args[side]->side == side;
+    return plain;
+}
+
 void find_ends(tiles *t, const impel_row *keys, const impel_expr *differs, size_t n, size_t first, size_t count,
                unsigned char *ends)
 {
     const size_t pairs = smaller(count, n - 1 - first);
+    if (pairs < count)
+        ends[pairs] = true;
+    if (compares_in_place(keys, differs)) {
+        const void *sides[] = {element_at(keys->column[0], first), element_at(keys->column[0], first + 1)};
+        map_loop_of(differs)(pairs, ends, sides, 0);
+        return;
+    }
     bool lazy = false;
     for (size_t c = 0; c < keys->count; c++)
         lazy |= !impel_expr_contiguous(keys->column[c]);
@@ -21,8 +38,6 @@ void find_ends(tiles *t, const impel_row *keys, const impel_expr *differs, size_
         set_operands(t, 1, keys, columns, 1);
         relate(t, differs, length, ends + done);
     }
-    if (pairs < count)
-        ends[pairs] = true;
 }
 
 size_t pack_flagged(tiles *t, const impel_row *row, const window *at, const unsigned char *flags, void *const *columns,

@@ -12,7 +12,7 @@ typedef struct scan_run {
     cpu_operator op;
     bool chained; /* one thread carries the value straight on, without folding first */
     bool direct;  /* each column goes unchanged to contiguous memory */
-    size_t step;  /* 0 unless the input is far */
+    size_t step;  /* 0 where there is no other traffic to overlap with */
     carry running;
     element init;
 } scan_run;
@@ -94,10 +94,10 @@ static bool scan_block(schedule *s, worker *w, block b)
     const impel_scan_task *task = run->task;
     tiles *t = &w->engine;
     unsigned char *ends = task->differs ? (unsigned char *)w->extra + 64 : NULL;
-    if (ends) {
+    if (ends)
         ends[-1] = false;
+    if (ends && !run->chained)
         find_ends(t, &task->keys, task->differs, task->n, b.first, b.count, ends);
-    }
     const void *columns[IMPEL_MAX_COLUMNS];
     read_run(t, &task->in, b.first, b.count, w->columns, !task->in_place || task->in.count == 1, columns);
     carry own;
@@ -106,7 +106,11 @@ static bool scan_block(schedule *s, worker *w, block b)
         return false;
     for (size_t at = 0, count; at < b.count; at += count) {
         count = smaller(piece_length(run, t, b.first + at), b.count - at);
-        if (run->step) /* the block that this thread is likely to take next */
+        if (ends && run->chained)
+            find_ends(t, &task->keys, task->differs, task->n, b.first + at, count, ends + at);
+        if (t->faulted)
+            return false;
+        if (run->step && !run->chained) /* the block that this thread is likely to take next */
             prefetch_inputs(s, b.first + (size_t)s->threads * s->block_length + at, count);
         scan_piece(run, w, b, at, count, columns, ends, mine);
     }
@@ -144,12 +148,11 @@ impel_status cpu_scan(impel_job *job, const impel_scan_task *task)
     schedule_start(&run.s, job, task->n, &nodes);
     /* A backend with threads groups alike however many it uses. */
     run.chained = (run.op.exact || !job->lane) && run.s.threads == 1;
-    run.s.block_length = grouping_length(&run.s, run.op.exact, run.chained ? LONE_BLOCK_BYTES : BLOCK_BYTES,
-                                         row_bytes(&task->in) + row_bytes(&task->keys));
+    run.s.block_length =
+        grouping_length(&run.s, run.op.exact, BLOCK_BYTES, row_bytes(&task->in) + row_bytes(&task->keys));
     const size_t bytes = row_bytes(&task->in);
-    run.step = task->n * (bytes + row_bytes(&task->keys)) >= FAR_BYTES
-                   ? smaller(run.s.tile_length, divide_up(STEP_BYTES, bytes))
-                   : 0;
+    const bool far = task->n >= FAR_BYTES / (bytes + row_bytes(&task->keys));
+    run.step = far && (task->differs || !run.chained) ? smaller(run.s.tile_length, divide_up(STEP_BYTES, bytes)) : 0;
     run.s.holds = &task->in;
     run.s.held = run.s.block_length;
     run.s.extra_bytes = task->differs ? 64 + run.s.block_length : 0;

@@ -16,21 +16,23 @@ typedef struct path_point {
     size_t position;
 } path_point;
 
-/* A thread's buffers for finishing a tile of segments. */
+/* A thread's buffers for finishing a tile of segments, and its place on the path. */
 typedef struct finishing {
     void *inits[IMPEL_MAX_COLUMNS];
     void *combined[IMPEL_MAX_COLUMNS];
     void *spread[IMPEL_MAX_COLUMNS];
-    uint64_t *filled; /* the segments that are not empty */
+    uint64_t *filled;    /* the segments that are not empty */
+    path_point *reached; /* by this thread */
 } finishing;
 
-/* Where the path is after some steps. A segment's end stays in the block that has its last element. */
-static path_point point_after(const segmented_run *run, size_t steps)
+/* Where the path is after some steps, given where it was after no more than those. A segment's end stays in the block
+ * that has its last element. */
+static path_point point_after(const segmented_run *run, size_t steps, path_point passed)
 {
     const uint64_t *offsets = run->offsets;
     const size_t count = run->task->segments.count;
-    size_t low = 0;
-    for (size_t high = smaller(count, steps); low < high;) {
+    size_t low = passed.segment - (passed.segment > 0);
+    for (size_t high = smaller(count, steps - (passed.position - offsets[0])); low < high;) {
         const size_t middle = low + (high - low) / 2;
         if (offsets[middle + 1] - offsets[0] + middle < steps)
             low = middle + 1;
@@ -44,18 +46,20 @@ static path_point point_after(const segmented_run *run, size_t steps)
 static finishing lay_out_finishing(const schedule *s, char *memory)
 {
     finishing buffers;
-    memory = lay_out_row(s->holds, s->tile_length, memory, buffers.inits);
+    buffers.reached = (void *)memory;
+    memory = lay_out_row(s->holds, s->tile_length, memory + whole_lines(sizeof(path_point)), buffers.inits);
     memory = lay_out_row(s->holds, s->tile_length, memory, buffers.combined);
     buffers.filled = (void *)lay_out_row(s->holds, s->tile_length, memory, buffers.spread);
     return buffers;
 }
 
-static void spread_inits(schedule *s, worker *w)
+static void start_path(schedule *s, worker *w)
 {
     segmented_run *run = (segmented_run *)s;
     run_folds f;
     folds_start(&f, &run->chain, w);
     const finishing buffers = lay_out_finishing(s, f.spare);
+    *buffers.reached = (path_point){0, run->offsets[0]};
     const void *columns[IMPEL_MAX_COLUMNS];
     read_run(&w->engine, &run->task->init, 0, s->tile_length, buffers.inits, false, columns);
 }
@@ -123,17 +127,17 @@ static bool reduce_segments(schedule *s, worker *w, block b)
 {
     segmented_run *run = (segmented_run *)s;
     tiles *t = &w->engine;
-    const path_point from = point_after(run, b.first);
-    const path_point to = point_after(run, b.first + b.count);
-    const bool long_ones = to.position - from.position >= (to.segment - from.segment) * LONG_RUN;
     run_folds f;
     folds_start(&f, &run->chain, w);
+    const finishing buffers = lay_out_finishing(s, f.spare);
+    const path_point from = point_after(run, b.first, *buffers.reached);
+    const path_point to = *buffers.reached = point_after(run, b.first + b.count, from);
+    const bool long_ones = to.position - from.position >= (to.segment - from.segment) * LONG_RUN;
     (long_ones ? fold_long_segments : fold_short_segments)(run, w, &f, from, to);
     if (t->faulted || !await_turn(s, b))
         return false;
     join_folds(&f, &run->chain);
     pass_turn(s, b);
-    const finishing buffers = lay_out_finishing(s, f.spare);
     for (size_t first = from.segment, used = 0; first < to.segment; first += t->length)
         used += finish_segments(run, t, &buffers, &f, used, first, smaller(t->length, to.segment - first));
     return true;
@@ -153,8 +157,9 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
     run.offsets = task->segments.offsets->data;
     schedule_start(s, job, run.offsets[count] - run.offsets[0] + count, &nodes);
     chain_start(&run.chain, &task->in, &task->op, 0);
-    s->extra_bytes += 3 * row_room(&task->in, s->tile_length) + s->tile_length * sizeof(uint64_t);
-    s->enter = spread_inits;
+    s->extra_bytes +=
+        whole_lines(sizeof(path_point)) + 3 * row_room(&task->in, s->tile_length) + s->tile_length * sizeof(uint64_t);
+    s->enter = start_path;
     s->visit = reduce_segments;
     return schedule_run(s);
 }

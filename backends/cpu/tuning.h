@@ -12,7 +12,7 @@
     X(PIECE_BYTES, 32 << 10)              /* what one call of a fold loop takes */ \
     X(RUN_PIECE_BYTES, 8 << 10)           /* the same where it is read again at once */ \
     X(BLOCK_BYTES, 128 << 10)             /* what a scan reads twice: within the second-level cache */ \
-    X(LONE_BLOCK_BYTES, 16 << 10)         /* the same on one thread, which need not spread the cost of a turn */ \
+    X(LONE_BLOCK_BYTES, 16 << 10)         /* a compaction's block on one thread, which has no turns to spread */ \
     X(STREAM_BLOCK_BYTES, 1 << 20)        /* a block that is read once: long enough for the prefetchers */ \
     X(BINS_PER_BLOCK, 32 << 10)           /* when a histogram is cleared or stored */ \
     X(BLOCKS_PER_THREAD, 8) \
@@ -21,7 +21,7 @@
     X(BYPASS_BYTES, 32 << 20)             /* an output at least this large is written past the caches ... */ \
     X(BYPASS_THREADS, 2)                  /* ... by this many threads; one alone cannot fill the memory's bandwidth */ \
     X(FAR_BYTES, 8 << 20)                 /* an input at least this large is prefetched */ \
-    X(STEP_BYTES, 1024)                   /* what is worked on between two bursts of such prefetches */ \
+    X(STEP_BYTES, 2048)                   /* what is worked on between two bursts of such prefetches */ \
     X(FAR_TARGET_BYTES, 1 << 20)          /* a scatter's target at least this large is prefetched ... */ \
     X(PREFETCH_DISTANCE, 32)              /* ... this many elements ahead */ \
     X(LONG_RUN, 12)                       /* runs of this mean length are folded one by one, not scanned */ \
