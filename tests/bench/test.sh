@@ -1,6 +1,6 @@
 #!/bin/sh
-# test.sh QUICK PLANTED BACKEND...: runs every row and preset at a tiny size, shows that the checks catch planted faults,
-# and draws the report.
+# test.sh QUICK PLANTED BACKEND...: runs every row and preset at a tiny size, shows that the checks catch planted
+# faults, and draws the report.
 set -eu
 quick=$1 planted=$2
 shift 2
@@ -35,7 +35,8 @@ grep -q ',swapped,.*,failed$' "$work/planted.csv" || fail "the planted faults di
 ! grep -Ev '^backend|,(impel|built-in),.*,ok$|,(idle|changed|changed-second|swapped),.*,failed$' "$work/planted.csv" ||
     fail "a planted fault went unseen"
 
-for mistake in "--rows sart" "--rows sort..copy" "--rows staging" "--type u7" "--sizes 7" "--preset all" "--preset types --sizes 9"; do
+for mistake in "--rows sart" "--rows sort..copy" "--rows staging" "--type u7" "--sizes 7" "--preset all" \
+    "--preset types --sizes 9"; do
     # shellcheck disable=SC2086
     exits 2 "$quick" --backend serial $mistake
 done

@@ -127,10 +127,22 @@ def parallel_bars(log2: int, user_cost: float) -> list[Bar]:
     ]
     for sort in ["sort"] + ["stable_sort_user"] * (log2 == 28):
         patterns = " ".join(f"{sort}_{pattern}" for pattern in ["sorted", "reversed", "few", "equal"])
-        bars.append(Bar(f"`{sort}` of a pattern: time over random's", time_over_row(sort), 2, patterns, at, is_ceiling=True))
+        bars.append(
+            Bar(f"`{sort}` of a pattern: time over random's", time_over_row(sort), 2, patterns, at, is_ceiling=True)
+        )
     return bars + [
-        Bar("Streaming: scratch over (2% of the input + 4 MB)", scratch_over_allowance, 1, STREAMING, ANY_SIZE, ALL_TYPES, is_ceiling=True),
-        Bar("Sorts: scratch over the data", scratch_over_data, 1.1, "sort* stable_sort*", at, ALL_TYPES, is_ceiling=True),
+        Bar(
+            "Streaming: scratch over (2% of the input + 4 MB)",
+            scratch_over_allowance,
+            1,
+            STREAMING,
+            ANY_SIZE,
+            ALL_TYPES,
+            is_ceiling=True,
+        ),
+        Bar(
+            "Sorts: scratch over the data", scratch_over_data, 1.1, "sort* stable_sort*", at, ALL_TYPES, is_ceiling=True
+        ),
     ]
 
 
@@ -142,16 +154,22 @@ def gpu_bars() -> list[Bar]:
             bars.append(Bar(f"`{row}`, 2^10 to 2^20: ratio to CUB", ratio_to("cub"), cub, row, SMALL))
         if largest:
             bars.append(best_peer_bar(row, 28, largest))
-    bars.append(Bar("`find` at 2^28: time over `reduce`'s", time_over_row("reduce"), 0.65, "find", [28], is_ceiling=True))
+    bars.append(
+        Bar("`find` at 2^28: time over `reduce`'s", time_over_row("reduce"), 0.65, "find", [28], is_ceiling=True)
+    )
     first_calls = [
         ("First call, compiling: ms", 500, STREAMING, "cold"),
         ("First call of a sort, compiling: ms", 1500, "*sort*", "cold"),
         ("First call, from the disk cache: ms", 20, "*", "cached"),
     ]
-    return bars + parallel_bars(28, 1.1) + [
-        Bar(title, milliseconds, limit, rows, ANY_SIZE, variant=variant, is_ceiling=True)
-        for title, limit, rows, variant in first_calls
-    ]
+    return (
+        bars
+        + parallel_bars(28, 1.1)
+        + [
+            Bar(title, milliseconds, limit, rows, ANY_SIZE, variant=variant, is_ceiling=True)
+            for title, limit, rows, variant in first_calls
+        ]
+    )
 
 
 def bars_for(machine: Machine) -> list[Bar]:
@@ -159,7 +177,9 @@ def bars_for(machine: Machine) -> list[Bar]:
     if machine.backend == "cuda":
         return gpu_bars()
     if machine.backend == "openmp":
-        ratios = [best_peer_bar(row, 26, many if machine.threads >= 16 else few) for row, (many, few) in CPU_RATIOS.items()]
+        ratios = [
+            best_peer_bar(row, 26, many if machine.threads >= 16 else few) for row, (many, few) in CPU_RATIOS.items()
+        ]
         return ratios + parallel_bars(26, 1.25) + [small_call]
     if machine.backend == "serial":
         return [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from html import escape
 
 from results import Case, Machine
@@ -47,7 +48,7 @@ def bar(origin: float, y: float, ratio: float, mark: str) -> list[str]:
 
 def panel(left: float, machine: Machine, log2: int, rows: list[str]) -> list[str]:
     origin, bottom, middle = left + ORIGIN, TOP + LINE * len(rows), left + PANEL / 2
-    device = machine.device if len(machine.device) <= 32 else machine.device[:31] + "…"
+    device = textwrap.shorten(machine.device.split(",")[0].replace("(R)", ""), 28, placeholder="…")
     parts = [
         text(middle, TOP - 38, f"{machine.name}, 2^{log2}", "head", "middle"),
         text(middle, TOP - 23, device, "note", "middle"),
@@ -67,7 +68,9 @@ def panel(left: float, machine: Machine, log2: int, rows: list[str]) -> list[str
 
 
 def is_charted(machine: Machine, case: Case) -> bool:
-    return case.row not in LEFT_OUT and not case.row.endswith(PATTERNS) and "built-in" not in machine.results[case].peers
+    return (
+        case.row not in LEFT_OUT and not case.row.endswith(PATTERNS) and "built-in" not in machine.results[case].peers
+    )
 
 
 def draw(machines: list[Machine]) -> str:
@@ -82,12 +85,18 @@ def draw(machines: list[Machine]) -> str:
     width, height = LABELS + PANEL * max(len(panels), 3) + 16, TOP + LINE * len(rows) + FOOT
     title = "Impel's speed over that of the best peer"
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" role="img"'
+        f' viewBox="0 0 {width} {height}">',
         f"<title>{title}</title>",
         f"<style>{STYLE}</style>",
         f'<rect width="{width}" height="{height}" rx="8" class="page"/>',
         text(16, 28, title, "title"),
-        text(16, 46, "32-bit elements, logarithmic scale. Blue, to the right: Impel is faster. Orange, to the left: it is slower.", "note"),
+        text(
+            16,
+            46,
+            "32-bit elements, logarithmic scale. Impel is faster to the right of 1, and slower to the left.",
+            "note",
+        ),
     ]
     for index, row in enumerate(rows):
         y = TOP + LINE * index
@@ -97,7 +106,12 @@ def draw(machines: list[Machine]) -> str:
     for index, (machine, log2) in enumerate(panels):
         parts += panel(LABELS + PANEL * index, machine, log2, rows)
     parts += [
-        text(16, height - 30, "Peers on a GPU: Thrust and CUB. On a CPU: Thrust, the parallel STL, VQSort and plain loops.", "note"),
+        text(
+            16,
+            height - 30,
+            "Peers on a GPU: Thrust and CUB. On a CPU: Thrust, the parallel STL, VQSort and plain loops.",
+            "note",
+        ),
         text(16, height - 14, "* The peers lack this algorithm, and sort instead.", "note"),
     ]
     return "\n".join(parts) + "\n</svg>\n"

@@ -26,7 +26,7 @@ class Result:
     peers: dict[str, float] = field(default_factory=dict)
 
     def best_peer(self) -> str | None:
-        return min(self.peers, key=self.peers.__getitem__, default=None)
+        return min(self.peers, key=self.peers.__getitem__) if self.peers else None
 
     def ratio(self, peer: str | None = None) -> float | None:
         """The time of that peer, or of the best one, over Impel's."""

@@ -42,22 +42,28 @@ def cell(result: Result | None) -> str:
 
 def main_table(machine: Machine) -> str:
     results, largest = machine.plain(), machine.largest()
-    rows = distinct(case.row for case in results)
+    rows = distinct(case.row for case in results if case.row != "staging")
     # Sizes that only a sweep of a few rows has would leave their columns nearly empty.
-    sizes = sorted(n for n in distinct(case.log2 for case in results) if 2 * sum(case.log2 == n for case in results) > len(rows) or n == largest)
+    sizes = sorted(
+        n
+        for n in distinct(case.log2 for case in results)
+        if 2 * sum(case.log2 == n for case in results) > len(rows) or n == largest
+    )
     lines = []
     for row in rows:
         found = [results.get(Case(row, "u32", n)) for n in sizes]
         last = next((result for result in reversed(found) if result), None)
         if last:
             lines.append([row, *map(cell, found), last.best_peer() or "", size_text(last.scratch)])
-    caption = "Microseconds for `u32`, then the ratio to the best peer. The last two columns are for the row's largest size."
+    caption = "Microseconds for `u32`, then the ratio to the best peer. Peer and scratch are those of the largest size."
     return table(caption, ["Row", *(f"2^{n}" for n in sizes), "Best peer", "Scratch"], lines)
 
 
 def grid(caption: str, machine: Machine, column_of: Callable[[Case], str | None]) -> str:
     """The cases that `column_of` gives a column, by row and size."""
-    cells = {(case.row, case.log2, column_of(case)): result for case, result in machine.results.items() if column_of(case)}
+    cells = {
+        (case.row, case.log2, column_of(case)): result for case, result in machine.results.items() if column_of(case)
+    }
     columns = distinct(str(column) for _, _, column in cells)
     lines = [
         [row, f"2^{n}", *(cell(cells.get((row, n, column))) for column in columns)]
@@ -102,7 +108,9 @@ def bar_line(bar: Bar, machine: Machine) -> list[str]:
 def bar_table(machine: Machine) -> str:
     lines = [bar_line(bar, machine) for bar in bars_for(machine)]
     held, unknown = (sum(line[-1] == verdict for line in lines) for verdict in ["yes", "not measured"])
-    caption = f"Bars: {held} held, {len(lines) - held - unknown} missed" + (f", {unknown} not measured." if unknown else ".")
+    caption = f"Bars: {held} held, {len(lines) - held - unknown} missed" + (
+        f", {unknown} not measured." if unknown else "."
+    )
     return table(caption, ["Measure", "Bar", "Measured", "Holds"], lines)
 
 
@@ -113,9 +121,16 @@ def markdown(machines: list[Machine]) -> str:
             f"### {machine.name}: {machine.device}",
             main_table(machine),
             sweep_table(machine),
+            grid("From host memory and back:", machine, lambda case: case.type if case.row == "staging" else None),
             grid("Other types, and misaligned arrays:", machine, type_column),
-            grid("By threads:", machine, lambda case: case.variant[8:] if case.variant.startswith("threads=") else None),
-            grid("A process's first call:", machine, lambda case: case.variant if case.variant in ["cold", "cached"] else None),
+            grid(
+                "By threads:", machine, lambda case: case.variant[8:] if case.variant.startswith("threads=") else None
+            ),
+            grid(
+                "A process's first call:",
+                machine,
+                lambda case: case.variant if case.variant in ["cold", "cached"] else None,
+            ),
             bar_table(machine),
         ]
     return "\n\n".join(filter(None, parts)) + "\n"
