@@ -49,7 +49,7 @@ IMPEL_SHARED(
 
     static inline uint64_t low_bits(int count)
     {
-        return count < 64 ? ((uint64_t)1 << count) - 1 : ~(uint64_t)0;
+        return (unsigned)count < 64 ? ((uint64_t)1 << count) - 1 : ~(uint64_t)0;
     }
 
     static inline int value_bits(contents c)

@@ -46,11 +46,11 @@ static void print_case(const bench_case *c, const char *variant, const outcome *
     const timing *impel = &o->field[0];
     double best = 0;
     for (const timing *peer = impel + 1; peer < impel + o->count; peer++)
-        if (peer->samples && (!best || peer->seconds < best))
+        if (peer->samples && (best == 0 || peer->seconds < best))
             best = peer->seconds;
     printf("%-25s %-5s 2^%-2d %-10s", c->row->name, element_name(c->type), c->log2, variant);
     print_cell(11, 2, impel->samples, 1e6 * impel->seconds, "FAILED");
-    print_cell(7, 2, impel->samples && best, impel->samples ? best / impel->seconds : 0, "-");
+    print_cell(7, 2, impel->samples && best > 0, impel->samples ? best / impel->seconds : 0, "-");
     print_cell(10, 1, o->scratch != SIZE_MAX, (double)o->scratch / 1e3, "-");
     for (int i = 1; i < o->count; i++)
         print_peer(&o->field[i], impel);

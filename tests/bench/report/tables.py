@@ -92,11 +92,16 @@ def describe(case: Case, among: list[Case]) -> str:
     return " ".join(text for own, others, text in parts if any(other != own for other in others))
 
 
+def miss_text(value: float | None) -> str:
+    """A third decimal keeps a narrow miss from looking like the bar itself."""
+    return "failed" if value is None else f"{value:.3f}" if value < 10 else figure(value)
+
+
 def bar_line(bar: Bar, machine: Machine) -> list[str]:
     values = bar.values(machine)
     known = sorted(value for value in values.values() if value is not None)
     misses = [
-        f"{describe(case, list(values))} {'failed' if value is None else f'{value:.3f}' if value < 10 else figure(value)}".strip()
+        f"{describe(case, list(values))} {miss_text(value)}".strip()
         for case, value in values.items()
         if not bar.is_met_by(value)
     ]
