@@ -1,6 +1,8 @@
 /* Calls captured in a CUDA graph. */
 #include "harness.cuh"
 
+#include <algorithm>
+
 enum { N = 300007, REPLAYS = 50 };
 
 /* Whatever `record` queues on the stream. */
@@ -78,6 +80,39 @@ static void every_primitive_replays_on_changing_data()
     }
 }
 
+static void calls_with_temporaries_replay_on_changing_data()
+{
+    own_stream s;
+    device_array<int> keys(N), values(N), groups(N), sums(N);
+    device_array<size_t> count(1);
+    device_array<uint8_t> all_small(1);
+    const graph g(s, [&] {
+        expect_ok(impel_sequence(s.policy, values.range(), impel_none, impel_none));
+        expect_ok(impel_copy(s.policy, impel_reversed(values.range()), values.range()));
+        expect_ok(impel_stable_sort_by_key(s.policy, keys.range(), values.range(), impel_less));
+        expect_ok(impel_reduce_by_key(s.policy, keys.range(), values.range(), groups.range(), sums.range(),
+                                      impel_equal_to, impel_maximum, count.data));
+        expect_ok(impel_all_of(s.policy, keys.range(), impel_bind(impel_less, impel_val(5000)),
+                               reinterpret_cast<bool *>(all_small.data)));
+    });
+    for (size_t replay = 0; replay < 10; replay++) {
+        const size_t distinct = 1 + replay * 1000;
+        std::vector<int> data(N), greatest(distinct);
+        for (size_t i = N; i-- > 0;) {
+            data[i] = int(i * 7919 % distinct);
+            greatest[size_t(data[i])] = int(N - 1 - i);
+        }
+        upload(s, keys, data);
+        expect_cuda(cudaGraphLaunch(g.executable, s.native));
+        expect_ok(impel_synchronize(s.policy));
+        std::sort(data.begin(), data.end());
+        expect(keys.read() == data && count.read()[0] == distinct);
+        expect(std::equal(greatest.begin(), greatest.end(), sums.read().begin()));
+        expect(all_small.read()[0] == (distinct <= 5000));
+        expect_ok(impel_trim(s.policy));
+    }
+}
+
 static void what_cannot_be_captured_is_refused_and_the_capture_goes_on()
 {
     own_stream s;
@@ -92,7 +127,6 @@ static void what_cannot_be_captured_is_refused_and_the_capture_goes_on()
         expect_error(impel_reduce(s.policy, x.range(), impel_into(host), impel_none, impel_plus), IMPEL_E_UNSUPPORTED,
                      "graph");
         expect_error(impel_find(s.policy, x.range(), impel_val(1), &count), IMPEL_E_UNSUPPORTED, "graph");
-        expect_error(impel_copy(s.policy, impel_reversed(x.range()), x.range()), IMPEL_E_UNSUPPORTED, "graph");
         expect_error(impel_fill(impel_async(s.policy, &event), x.range(), impel_val(1)), IMPEL_E_UNSUPPORTED, "event");
         impel_event_release(event);
         expect_ok(impel_transform(s.policy, x.range(), x.range(), impel_bind(impel_plus, impel_val(2))));
@@ -157,6 +191,7 @@ int main()
 {
     return run_tests("cuda_graph",
                      {TEST(every_primitive_replays_on_changing_data),
+                      TEST(calls_with_temporaries_replay_on_changing_data),
                       TEST(what_cannot_be_captured_is_refused_and_the_capture_goes_on),
                       TEST(a_capture_may_begin_with_calls_still_queued), TEST(a_bad_index_in_a_replay_is_reported_once),
                       TEST(hip_refuses_a_capturing_stream)});

@@ -30,6 +30,7 @@ IMPEL_FUNCTION(bool, is_far, (point a, float limit), { return norm(&a) > limit; 
 IMPEL_FUNCTION(bool, same_decade, (int a, int b), { return a / 10 == b / 10; });
 IMPEL_FUNCTION(point, add_points, (point a, point b), { return (point){a.x + b.x, a.y + b.y}; });
 IMPEL_FUNCTION(colour, blend, (colour a, colour b), { return (colour){.r = a.r, .g = b.g, .b = a.b | b.b}; });
+IMPEL_FUNCTION(bool, is_nearer, (point a, point b), { return norm(&a) < norm(&b); });
 IMPEL_FUNCTION(bool, is_blank, (page a), { return a.word[0] == 0 && a.word[255] == 0; });
 
 IMPEL_FUNCTION(point, from_tables, (int i), {
@@ -142,6 +143,7 @@ static void copies(impel_policy p)
                               impel_bind(impel_less, impel_val(3))));
     KERNEL(impel_transform(p, impel_zip(impel_mapped(impel_zip(doubles(0), floats(0)), impel_modulus), longs(0)),
                            flags(0), impel_greater_equal));
+    KERNEL(impel_shuffle_copy(p, impel_random(1, N, float), floats(0), 2));
 }
 
 static void user_functions(impel_policy p)
@@ -166,6 +168,8 @@ static void reductions(impel_policy p)
     static const page blank;
     KERNEL(impel_reduce(p, pages(0), first(pages(1)), impel_ref(&blank), merge_pages));
     KERNEL(impel_count_if(p, points(0), impel_bind(is_far, impel_val(1)), &count));
+    KERNEL(impel_max_element(p, floats(0), impel_less, &count));
+    KERNEL(impel_minmax_element(p, points(0), is_nearer, &count, &(size_t){0}));
 }
 
 static void searches(impel_policy p)
@@ -174,6 +178,7 @@ static void searches(impel_policy p)
     KERNEL(impel_find(p, bytes(0), impel_val(300), &index));
     KERNEL(impel_find_if_not(p, impel_zip(doubles(0), impel_constant(impel_val(2), N)), impel_equal_to, &index));
     KERNEL(impel_find_if(p, pages(0), is_blank, &index));
+    KERNEL(impel_lower_bound(p, doubles(0), floats(0), ints(0), impel_less));
 }
 
 static void scans(impel_policy p)
@@ -198,6 +203,29 @@ static void selections(impel_policy p)
     KERNEL(impel_copy_if(p, pages(0), pages(1), impel_not(is_blank), &count));
     KERNEL(impel_copy_if_stencil(p, impel_zip(impel_indices(N), colours(0)), points(0), impel_zip(longs(0), colours(1)),
                                  impel_bind(is_far, impel_val(1)), &count));
+    KERNEL(impel_unique(p, ints(0), same_decade, &count));
+    KERNEL(impel_stable_partition_copy(p, shorts(0), shorts(1), ints(0), impel_identity, &count));
+}
+
+static void groups(impel_policy p)
+{
+    size_t count;
+    KERNEL(impel_reduce_by_key(p, ints(0), floats(0), ints(1), doubles(0), impel_equal_to, impel_plus, &count));
+    KERNEL(impel_segmented_reduce(p, matrices(0), impel_indices(FEW), matrices(1), impel_val((matrix){.tag = 0}),
+                                  multiply));
+    KERNEL(impel_histogram(p, floats(0), impel_slice(ints(0), 0, FEW), impel_val(0), impel_val(1)));
+}
+
+static void orderings(impel_policy p)
+{
+    size_t count;
+    KERNEL(impel_sort(p, ints(0), impel_less));
+    KERNEL(impel_stable_sort_by_key(p, doubles(0), points(0), impel_greater));
+    KERNEL(impel_stable_sort_by_key(p, points(0), bytes(0), is_nearer));
+    KERNEL(impel_segmented_sort(p, floats(0), impel_indices(FEW), impel_less));
+    KERNEL(impel_merge(p, ints(0), ints(1), impel_discard(2 * (size_t)N), impel_less));
+    KERNEL(
+        impel_set_intersection_by_key(p, points(0), points(0), colours(0), points(1), colours(1), is_nearer, &count));
 }
 
 void compile_cases(impel_policy p)
@@ -208,4 +236,6 @@ void compile_cases(impel_policy p)
     searches(p);
     scans(p);
     selections(p);
+    groups(p);
+    orderings(p);
 }
