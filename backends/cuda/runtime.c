@@ -6,6 +6,7 @@
 #include <cuda.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <time.h>
 
 // clang-format off
 #define DRIVER_CALLS(X) \
@@ -14,13 +15,13 @@
     X(cuDevicePrimaryCtxRetain) X(cuCtxGetCurrent) X(cuCtxGetDevice) X(cuCtxPushCurrent) X(cuCtxPopCurrent) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemAllocAsync) X(cuMemFreeAsync) \
     X(cuPointerGetAttributes) X(cuMemcpyAsync) X(cuMemsetD8Async) \
-    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
+    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuStreamWriteValue32) \
     X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)
 // clang-format on
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, SIGNALS = 1024, POLL_NANOSECONDS = 2000000 };
 
 static struct {
     DRIVER_CALLS(SYMBOL_MEMBER)
@@ -197,8 +198,39 @@ static void stream_free(void *stream)
     api.cuStreamDestroy(stream);
 }
 
+/* Pinned words that streams write to, kept for good; NULL if they cannot be had. */
+static atomic_uint *signals(void)
+{
+    static _Atomic(atomic_uint *) kept;
+    atomic_uint *words = kept;
+    void *made = NULL;
+    if (words ||
+        api.cuMemHostAlloc(&made, SIGNALS * sizeof *words, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP))
+        return words;
+    memset(made, 0, SIGNALS * sizeof *words);
+    if (!atomic_compare_exchange_strong(&kept, &words, made))
+        api.cuMemFreeHost(made);
+    return kept;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Watching a word that the stream writes ends about 0.6 us sooner than the driver's wait. That still takes over for
+ * long work, and for work that has failed and will never write it. */
 static impel_status stream_wait(void *stream)
 {
+    static atomic_uint waits;
+    atomic_uint *words = signals();
+    const unsigned ticket = ++waits;
+    if (words && api.cuStreamWriteValue32(stream, address(&words[ticket % SIGNALS]), ticket, 0) == CUDA_SUCCESS)
+        for (const int64_t end = nanoseconds() + POLL_NANOSECONDS; nanoseconds() < end;)
+            if (atomic_load_explicit(&words[ticket % SIGNALS], memory_order_acquire) == ticket)
+                return IMPEL_OK;
     return CALL(cuStreamSynchronize, stream);
 }
 

@@ -12,17 +12,17 @@ impel_status gpu_select(impel_job *job, const impel_select_task *task);
 impel_status gpu_extreme(impel_job *job, const impel_extreme_task *task);
 impel_status gpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *task);
 impel_status gpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_task *task);
-__attribute__((weak)) impel_status gpu_histogram(impel_job *job, const impel_histogram_task *task);
-__attribute__((weak)) impel_status gpu_sort(impel_job *job, const impel_sort_task *task);
-__attribute__((weak)) impel_status gpu_segmented_sort(impel_job *job, const impel_sort_task *task);
-__attribute__((weak)) impel_status gpu_merge(impel_job *job, const impel_merge_task *task);
-__attribute__((weak)) impel_status gpu_search(impel_job *job, const impel_search_task *task);
+impel_status gpu_histogram(impel_job *job, const impel_histogram_task *task);
+impel_status gpu_sort(impel_job *job, const impel_sort_task *task);
+impel_status gpu_segmented_sort(impel_job *job, const impel_sort_task *task);
+impel_status gpu_merge(impel_job *job, const impel_merge_task *task);
+impel_status gpu_search(impel_job *job, const impel_search_task *task);
 
 /* Does a copy that scatters over far more memory than the cache holds. It leaves any other, and *done false. */
 impel_status gpu_binned_scatter(impel_job *job, const impel_copy_task *task, bool *done);
 
 /* The ways to sort, which gpu_sort chooses among. */
 impel_status gpu_radix_sort(impel_job *job, const impel_sort_task *task);
-__attribute__((weak)) impel_status gpu_merge_sort(impel_job *job, const impel_sort_task *task);
+impel_status gpu_merge_sort(impel_job *job, const impel_sort_task *task);
 
 #endif

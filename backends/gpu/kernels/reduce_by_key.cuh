@@ -7,7 +7,7 @@ constexpr bool STAGED = ROUNDS * VECTOR > 1;
 
 // The runs that have ended, and the one that is open.
 struct Tally {
-    u64 ended;
+    Count ended;
     Row open;
 };
 
@@ -77,21 +77,24 @@ IMPEL_DEVICE Run<Tally> pack_span(const Args &a, u64 first, int left, Results &r
             total += int(all >> BITS * field & ((1U << BITS) - 1));
         }
     }
-    return {{u64(total), open.value}, open.flags};
+    return {{Count(total), open.value}, open.flags};
 }
 
-IMPEL_DEVICE void put_key(const Args &a, u64 run, u64 i)
+// The key of the run after the one that ends at `last`, if there is one.
+IMPEL_DEVICE Key next_key(const Args &a, u64 last)
 {
-    if (run < a.head.limit && i < a.head.n)
-        second::put_one(a, run, key(a, i, fetch_one(a, i)));
+    const u64 i = last + 1 < a.head.n ? last + 1 : last;
+    return key(a, i, fetch_one(a, i));
 }
 
-IMPEL_DEVICE void put_run(const Args &a, const Run<Tally> &before, int rank, u64 last, Row sum)
+IMPEL_DEVICE void put_run(const Args &a, const Run<Tally> &before, int rank, u64 last, Row sum, const Key &next)
 {
+    const u64 run = u64(before.value.ended) + rank;
     if (rank == 0 && before.flags & HAS_VALUE)
         sum = combine(a, before.value.open, sum);
-    put_key(a, before.value.ended + rank + 1, last + 1);
-    put_one(a, before.value.ended + rank, sum);
+    put_one(a, run, sum);
+    if (run + 1 < a.head.limit && last + 1 < a.head.n)
+        second::put_one(a, run + 1, next);
 }
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
@@ -104,16 +107,22 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
         Results results = {shared.sums + stage, shared.places + stage, Row(), WARP_SPAN};
         const Run<Tally> own = STAGED && left > WARP_SPAN ? pack_span<true>(a, first, left, results)
                                                           : pack_span<false>(a, first, left, results);
+        warp_barrier();
+        // The first keys are on their way while the tile looks back.
+        const bool has_first = STAGED ? lane_index() < int(own.value.ended) : results.own_rank < WARP_SPAN;
+        const u64 first_last = first + (STAGED && has_first ? results.places[lane_index()] : lane_index());
+        const Key first_key = has_first ? next_key(a, first_last) : Key();
         const Run<Tally> before = prefix_of_warp(a, shared.prefixes, tile, own);
         const int room = room_for(int(own.value.ended), before.value.ended, a.head.limit);
-        if (STAGED) {
-            for (int rank = lane_index(); rank < room; rank += WARP)
-                put_run(a, before, rank, first + results.places[rank], results.sums[rank]);
-        } else if (results.own_rank < room) {
-            put_run(a, before, results.own_rank, first + lane_index(), results.own);
+        const int first_rank = STAGED ? lane_index() : results.own_rank;
+        if (first_rank < room)
+            put_run(a, before, first_rank, first_last, STAGED ? results.sums[first_rank] : results.own, first_key);
+        for (int rank = WARP + lane_index(); STAGED && rank < room; rank += WARP) {
+            const u64 last = first + results.places[rank];
+            put_run(a, before, rank, last, results.sums[rank], next_key(a, last));
         }
-        if (tile == 0 && thread_index() == 0)
-            put_key(a, 0, 0);
+        if (tile == 0 && thread_index() == 0 && a.head.limit)
+            second::put_one(a, 0, key(a, 0, fetch_one(a, 0)));
         if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1)
             report_count(a, before.value.ended + own.value.ended);
     }

@@ -33,6 +33,39 @@ IMPEL_DEVICE void add_prefix(const Args &a, Run<Row> prefix, Items &items)
     }
 }
 
+// Where vectors cannot be stored whole, a warp turns each round over in shared memory, so that lanes store side by
+// side.
+constexpr bool TURNS_OVER = NARROW_STORES && VECTOR > 1;
+
+struct alignas(16) Round {
+    Row rows[TURNS_OVER ? VECTOR : 1];
+};
+
+struct ScanStorage {
+    PrefixStorage<Row> prefixes;
+    Round rounds[TURNS_OVER ? THREADS : 1];
+};
+
+IMPEL_DEVICE void write_turned(const Args &a, ScanStorage &shared, u64 first, const Items &items)
+{
+    const Round *warp_rounds = shared.rounds + warp_index() * WARP;
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++) {
+        Round mine;
+        IMPEL_UNROLL
+        for (int k = 0; k < int(sizeof mine.rows / sizeof(Row)); k++)
+            mine.rows[k] = items.rows[r][k];
+        warp_barrier();
+        shared.rounds[thread_index()] = mine;
+        warp_barrier();
+        IMPEL_UNROLL
+        for (int k = 0; k < VECTOR; k++) {
+            const int at = k * WARP + lane_index();
+            put_one(a, first + r * WARP * VECTOR + at, warp_rounds[at / VECTOR].rows[at % VECTOR]);
+        }
+    }
+}
+
 template <bool FULL>
 IMPEL_DEVICE void write_items(const Args &a, u64 first, int left, const Items &items)
 {
@@ -55,21 +88,24 @@ IMPEL_DEVICE void write_items(const Args &a, u64 first, int left, const Items &i
 }
 
 template <bool FULL>
-IMPEL_DEVICE void scan_tile(const Args &a, PrefixStorage<Row> &shared, u64 tile)
+IMPEL_DEVICE void scan_tile(const Args &a, ScanStorage &shared, u64 tile)
 {
     const u64 first = tile * TILE + warp_index() * WARP_SPAN;
     const int left = elements_from(a, first);
     Items items;
     read_items<FULL>(a, first, left, items);
-    add_prefix<FULL>(a, prefix_of_warp(a, shared, tile, scan_span<FULL>(a, items)), items);
-    write_items<FULL>(a, first, left, items);
+    add_prefix<FULL>(a, prefix_of_warp(a, shared.prefixes, tile, scan_span<FULL>(a, items)), items);
+    if (FULL && TURNS_OVER)
+        write_turned(a, shared, first, items);
+    else
+        write_items<FULL>(a, first, left, items);
 }
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
-    IMPEL_BLOCK_SHARED(PrefixStorage<Row>, shared);
+    IMPEL_BLOCK_SHARED(ScanStorage, shared);
     for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
-        const u64 tile = take_tile(a, shared);
+        const u64 tile = take_tile(a, shared.prefixes);
         // With large elements a path for whole tiles is not worth its compile time.
         if (ROUNDS * VECTOR > 1 && (tile + 1) * TILE + KEYED <= a.head.n)
             scan_tile<true>(a, shared, tile);

@@ -10,14 +10,37 @@ enum {
 };
 
 /* Measured on an H100. */
-static const tuning_row copy_rows[] = {{"", 0, 0, {256, 32, 1, 8}}};
-static const tuning_row reduce_rows[] = {{"", 0, LARGE, {512, 128, 1, 2}}, {"", 0, 0, {256, 64, 1, 2}}};
-static const tuning_row find_rows[] = {{"", 0, LARGE, {512, 64, 1, 3}}, {"", 0, 0, {256, 64, 1, 4}}};
-static const tuning_row scan_rows[] = {{"", 0, LARGE, {512, 128, 2, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
-static const tuning_row scan_by_key_rows[] = {{"", 0, LARGE, {512, 128, 2, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
-static const tuning_row select_rows[] = {{"", 0, LARGE, {256, 160, 4, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
-static const tuning_row reduce_by_key_rows[] = {{"", 0, LARGE, {256, 192, 4, 0}}, {"", 0, 0, {256, 64, 1, 0}}};
-static const tuning_row segmented_reduce_rows[] = {{"", 0, LARGE, {256, 124, 4, 0}}, {"", 0, 0, {256, 36, 1, 0}}};
+// clang-format off
+static const tuning_row copy_rows[] = {
+    {"", 1, 0, {128, 16, 1, 16}},
+    {"", 0, 0, {256, 32, 1, 8}}};
+static const tuning_row scattered_copy_rows[] = {
+    {"", 0, LARGE, {256, 32, 1, 8}},
+    {"", 0, 0, {256, 8, 1, 8}}};
+static const tuning_row reduce_rows[] = {
+    {"", 0, LARGE, {512, 128, 1, 2}},
+    {"", 0, 0, {256, 64, 1, 2}}};
+static const tuning_row find_rows[] = {
+    {"", 0, LARGE, {512, 64, 1, 3}},
+    {"", 0, 0, {256, 64, 1, 4}}};
+static const tuning_row scan_rows[] = {
+    {"", 1, LARGE, {256, 256, 3, 0}},
+    {"", 0, LARGE, {512, 128, 2, 0}},
+    {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row scan_by_key_rows[] = {
+    {"", 1, LARGE, {256, 256, 2, 0}},
+    {"", 0, LARGE, {512, 128, 2, 0}},
+    {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row select_rows[] = {
+    {"", 0, LARGE, {256, 160, 4, 0}},
+    {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row reduce_by_key_rows[] = {
+    {"", 0, LARGE, {128, 256, 6, 0}},
+    {"", 0, 0, {256, 64, 1, 0}}};
+static const tuning_row segmented_reduce_rows[] = {
+    {"", 0, LARGE, {512, 68, 4, 0}},
+    {"", 0, 0, {256, 36, 1, 0}}};
+// clang-format on
 
 typedef struct habits {
     const char *name;
@@ -50,7 +73,9 @@ static geometry streaming_geometry(const shape *s, const gpu_facts *facts, habit
 geometry copy_geometry(const shape *s, const gpu_facts *facts)
 {
     /* Single elements side by side coalesce where a vector's would not. */
-    return streaming_geometry(s, facts, (habits){"copy", copy_rows, .single = s->scattered});
+    return streaming_geometry(s, facts,
+                              s->scattered ? (habits){"scattered_copy", scattered_copy_rows, .single = true}
+                                           : (habits){.name = "copy", copy_rows});
 }
 
 geometry reduce_geometry(const shape *s, const gpu_facts *facts)

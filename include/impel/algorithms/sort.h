@@ -31,7 +31,8 @@ IMPEL_API impel_status impel_segmented_sort_by_key(impel_policy p, impel_range k
                                                    impel_range offsets, impel_fn less);
 
 /* Fills `out` with the elements that a stable sort would put first, in that order; impel_greater gives the largest.
- * `out` is no longer than `in` and does not overlap it. It reads `in` once and sorts little more than it keeps. */
+ * `out` is no longer than `in` and does not overlap it. It reads `in` once and sorts little more than it keeps, but
+ * reserves scratch for two copies, as does impel_nth_element. */
 IMPEL_API impel_status impel_top_k(impel_policy p, impel_range in, impel_range out, impel_fn less);
 
 /* The same, with the values that stand beside those keys. The two outputs have equal lengths. */
