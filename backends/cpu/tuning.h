@@ -3,10 +3,13 @@
 #ifndef IMPEL_CPU_TUNING_H
 #define IMPEL_CPU_TUNING_H
 
+#include "sort/tuning.h"
+
 #include <stddef.h>
 
 // clang-format off
 #define CPU_SIZES(X) \
+    SORT_SIZES(X) \
     X(TILE_BYTES, 24 << 10)               /* all of a thread's tile buffers: within the first-level cache */ \
     X(TILE_MOST, 4096)                    /* elements in a tile */ \
     X(PIECE_BYTES, 32 << 10)              /* what one call of a fold loop takes */ \

@@ -4,7 +4,7 @@
 
 #include "../../sizes.h"
 #include "../loops.h"
-#include "tuning.h"
+#include "../tuning.h"
 
 /* Keys, and the values beside them. Without values, their width is 0. */
 enum { KEYS, VALUES };

@@ -205,7 +205,7 @@ void sort_cached(const sorter *s, radix_seat *seat, stretch whole)
         bring_home(s, seat, whole);
     else if (!found.rises && seat->rank_is_all)
         reverse(s, seat, whole);
-    else if (seat->rank_is_all && bits <= CACHED_DIGIT_BITS && whole.n >> bits >= 8)
+    else if (seat->rank_is_all && bits <= CACHED_DIGIT_BITS && whole.n >> bits >= FILLED_RUN)
         count_and_fill(s, seat, whole, straight_digit(found));
     else
         sort_unordered(s, seat, whole, found);

@@ -32,7 +32,7 @@ static unsigned most_bits(const sorter *s)
 static split_tables carve_tables(const sorter *s, carver *memory, size_t shares)
 {
     const unsigned bits = most_bits(s);
-    const size_t depth = divide_up(8 * s->width[KEYS], SPLIT_LEAST_BITS) + 1; /* the first may be curved */
+    const size_t depth = divide_up(8 * s->width[KEYS], SPLIT_LEAST_BITS) + 1; /* the first may be curved, or narrow */
     split_tables tables = {0};
     tables.surveys = carve(memory, shares * sizeof(survey));
     tables.positions = carve(memory, shares * sizeof(size_t) << bits);
@@ -187,15 +187,23 @@ static void fill_share(void *context, void *at, size_t k)
 static void choose_digit(split *p, survey found, const radix_seat *any)
 {
     const digit all = p->tables.nested ? straight_digit(found) : spreading_digit(any, p->whole, found);
-    p->top = all.bits <= any->split_bits ? all : top_bits(all, bits_for_length(p->s, p->whole.n, any->split_bits));
+    size_t bits = bits_for_length(p->s, p->whole.n, any->split_bits);
+    if (!p->tables.nested) /* a short stretch is split only to share it among threads */
+        bits = smaller(bits, larger(bits_of(p->whole.n / BUCKET_LEAST_KEYS), bits_of(p->shares)));
+    p->top = all.bits <= any->split_bits ? all : top_bits(all, (unsigned)bits);
     p->buckets = buckets_of(p->top);
+}
+
+static size_t team_shares(const sorter *s, size_t n)
+{
+    return smaller(n, larger(s->threads, smaller(s->threads * SHARES_PER_THREAD, n / RADIX_KEYS_PER_THREAD)));
 }
 
 static void split_and_sort(const sorter *s, radix_seat *seat, stretch whole)
 {
     const radix_seat *any = seat ? seat : (const void *)s->seats;
     split_tables *tables = seat ? &seat->tables : s->team;
-    split p = {s, whole, seat ? 1 : smaller(s->threads * SHARES_PER_THREAD, whole.n), *tables, {0}, 0};
+    split p = {s, whole, seat ? 1 : team_shares(s, whole.n), *tables, {0}, 0};
     const survey found = survey_whole(&p, seat, any);
     if (!found.falls) {
         bring_home(s, seat, whole);

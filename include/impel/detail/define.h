@@ -5,6 +5,7 @@
 #include "../backend/definition.h"
 #include "each.h"
 #include "merge_loop.h"
+#include "scan_loop.h"
 
 /* Loops are vectorised whatever the program's -O level, and a * b + c is never fused, so that every backend rounds
  * alike. */
@@ -33,12 +34,6 @@
 #define IMPEL_WIDE_ __attribute__((target("avx2")))
 #else
 #define IMPEL_WIDE_
-#endif
-
-#ifdef __CUDACC__
-#define IMPEL_UNROLLED_
-#else
-#define IMPEL_UNROLLED_ _Pragma("GCC unroll 4")
 #endif
 
 #define IMPEL_INLINE_ static inline __attribute__((always_inline, unused)) IMPEL_TUNED_
@@ -118,33 +113,6 @@
         *(T *)impel_out_ = impel_sum_;                                                                              \
     }
 
-#define IMPEL_SCAN_LOOP_(loop, T, combine)                                                                          \
-    void loop(size_t impel_n_, const void *impel_in_, void *impel_out_, void *impel_carry_,                         \
-              const unsigned char *impel_cuts_, const void *impel_init_, const void *const *impel_bound_)           \
-    {                                                                                                               \
-        T const *impel_x_ = (T const *)impel_in_;                                                                   \
-        T impel_sum_ = *(T *)impel_carry_;                                                                          \
-        if (impel_init_) {                                                                                          \
-            T const impel_start_ = *(T const *)impel_init_;                                                         \
-            IMPEL_UNROLLED_                                                                                         \
-            for (size_t impel_i_ = 0; impel_i_ < impel_n_; impel_i_++) {                                            \
-                T const impel_next_ = impel_x_[impel_i_];                                                           \
-                ((T *)impel_out_)[impel_i_] = impel_sum_;                                                           \
-                impel_sum_ = impel_cuts_ && impel_cuts_[impel_i_] ? impel_start_                                    \
-                                                                  : combine(impel_sum_, impel_next_, impel_bound_); \
-            }                                                                                                       \
-        } else {                                                                                                    \
-            IMPEL_UNROLLED_                                                                                         \
-            for (size_t impel_i_ = 0; impel_i_ < impel_n_; impel_i_++) {                                            \
-                T const impel_next_ = impel_x_[impel_i_];                                                           \
-                impel_sum_ = impel_cuts_ && impel_cuts_[impel_i_] ? impel_next_                                     \
-                                                                  : combine(impel_sum_, impel_next_, impel_bound_); \
-                ((T *)impel_out_)[impel_i_] = impel_sum_;                                                           \
-            }                                                                                                       \
-        }                                                                                                           \
-        *(T *)impel_carry_ = impel_sum_;                                                                            \
-    }
-
 /* Merge. It too is emitted for any signature. */
 
 #define IMPEL_ALIKE_(f, k, declaration) +((k) < 2) * IMPEL_SAME_(f##_type_##k, f##_type_0)
@@ -212,7 +180,7 @@ static impel_shared_text *impel_shared_texts_ __attribute__((unused));
     IMPEL_COMBINE_(f, params)                                                                                    \
     IMPEL_LOOP_ IMPEL_FOLD_LOOP_(f##_fold_, f##_result_, f##_combine_) IMPEL_LOOP_ IMPEL_WIDE_ IMPEL_FOLD_LOOP_( \
         f##_wide_fold_, f##_result_, f##_combine_) IMPEL_LOOP_                                                   \
-    IMPEL_SCAN_LOOP_(f##_scan_, f##_result_, f##_combine_)                                                       \
+    IMPEL_SCANNING_LOOP_(f##_scan_, f##_result_, f##_combine_)                                                   \
         IMPEL_DESCRIBE_(R, name, f, params, IMPEL_TEXT_(__VA_ARGS__), (IMPEL_TYPE_INIT_(f##_result_)),           \
                         f##_folds_ ? f##_fold_ : NULL, f##_folds_ ? f##_wide_fold_ : NULL,                       \
                         f##_folds_ ? f##_scan_ : NULL, f##_orders_ ? f##_merge_ : NULL)

@@ -10,9 +10,6 @@
 /* A load that follows a store to an address still unknown may have to wait for it. So each loop over digits works in
  * batches, and makes all of a batch's loads of one kind before the stores that depend on them. */
 enum { BATCH = 8 };
-#define EACH_OF(count)      \
-    _Pragma("GCC unroll 8") \
-    for (size_t k = 0; k < (count); k++)
 #define IN_BATCHES(n, function, ...)         \
     do {                                     \
         size_t i = 0;                        \
@@ -25,13 +22,14 @@ enum { BATCH = 8 };
 /* taken[k] = next[digits[first + k]]++ */
 INLINED void take_places(size_t first, size_t count, const uint16_t *digits, uint32_t *next, size_t *taken)
 {
-    EACH_OF(count)
-    {
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++) {
         taken[k] = digits[first + k];
         __asm__ volatile("" : "+r"(taken[k]));
     }
-    EACH_OF(count)
-    taken[k] = next[taken[k]]++;
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++)
+        taken[k] = next[taken[k]]++;
 }
 
 INLINED void tally_batch(size_t first, size_t count, const uint16_t *digits, uint32_t *counts, uintptr_t soon,
@@ -71,12 +69,15 @@ INLINED void deal_batch(size_t first, size_t count, const uint16_t *digits, uint
 {
     size_t places[BATCH];
     take_places(first, count, digits, next, places);
-    EACH_OF(count)
-    memcpy(to.column[KEYS] + places[k] * key_width, from.column[KEYS] + (first + k) * key_width, key_width);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++)
+        memcpy(to.column[KEYS] + places[k] * key_width, from.column[KEYS] + (first + k) * key_width, key_width);
     if (!value_width)
         return;
-    EACH_OF(count)
-    memcpy(to.column[VALUES] + places[k] * value_width, from.column[VALUES] + (first + k) * value_width, value_width);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++)
+        memcpy(to.column[VALUES] + places[k] * value_width, from.column[VALUES] + (first + k) * value_width,
+               value_width);
 }
 
 INLINED void deal_values(size_t key_width, size_t n, const uint16_t *digits, uint32_t *next, items from, items to,
@@ -149,8 +150,8 @@ INLINED void collect_batch(size_t first, size_t count, const bursts *b, char *bu
     size_t places[BATCH];
     __builtin_prefetch((const void *)((uintptr_t)from + (first + DIGIT_TILE) * width));
     take_places(first, count, digits, b->next, places);
-    EACH_OF(count)
-    {
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++) {
         const size_t d = digits[first + k];
         const size_t place = places[k] % length;
         memcpy(buffers + d * BURST_BYTES + place * width, from + (first + k) * width, width);
