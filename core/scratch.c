@@ -154,6 +154,29 @@ void scratch_return(block *list)
     }
 }
 
+impel_status impel_scratch_take(impel_policy p, size_t size, impel_scratch **loan, void **memory)
+{
+    if (!loan || !memory)
+        return impel_fail(IMPEL_E_ARGUMENT, "impel_scratch_take: %s: the pointer is null", loan ? "memory" : "loan");
+    *memory = *loan = NULL;
+    policy resolved;
+    impel_status status = policy_resolve(&p, "impel_scratch_take", &resolved);
+    if (status)
+        return status;
+    block *taken = NULL;
+    status = scratch_take(resolved.where, &resolved.allocator, impel_stream_native(resolved.stream), size, &taken);
+    if (!taken)
+        return impel_fail(status, "impel_scratch_take: %s", impel_last_error());
+    *loan = (impel_scratch *)taken;
+    *memory = taken->data;
+    return IMPEL_OK;
+}
+
+void impel_scratch_return(impel_scratch *loan)
+{
+    scratch_return((block *)loan);
+}
+
 impel_status impel_trim(impel_policy p)
 {
     policy resolved;

@@ -8,8 +8,8 @@ typedef struct channel {
     const impel_range *part;
     const table *received;
     size_t piece_rows;
-    table outgoing;
-    table incoming;
+    void *outgoing;
+    void *incoming;
     impel_status status; /* the first failure of a copy, after which the messages go on: the other ranks expect them */
 } channel;
 
@@ -28,19 +28,18 @@ static void copy_unless_failed(channel *c, impel_range from, impel_range to)
 
 static impel_status trade(channel *c, flow sent, flow awaited)
 {
-    table *out = &c->outgoing;
-    table *in = &c->incoming;
+    const shape *columns = &c->received->columns;
     int code = MPI_SUCCESS;
     while (code == MPI_SUCCESS && (sent.next < sent.end || awaited.next < awaited.end)) {
-        out->rows = lesser(sent.end - sent.next, c->piece_rows);
-        in->rows = lesser(awaited.end - awaited.next, c->piece_rows);
-        copy_unless_failed(c, slice_of(c->part, sent.next, out->rows), table_rows(out, 0, out->rows));
-        code = MPI_Sendrecv(out->data, (int)table_size(&out->columns, out->rows), MPI_BYTE,
-                            out->rows ? sent.rank : MPI_PROC_NULL, 0, in->data, (int)table_size(&in->columns, in->rows),
-                            MPI_BYTE, in->rows ? awaited.rank : MPI_PROC_NULL, 0, c->g->comm, MPI_STATUS_IGNORE);
-        copy_unless_failed(c, table_rows(in, 0, in->rows), table_rows(c->received, awaited.next, in->rows));
-        sent.next += out->rows;
-        awaited.next += in->rows;
+        const table out = table_at(columns, lesser(sent.end - sent.next, c->piece_rows), c->outgoing);
+        const table in = table_at(columns, lesser(awaited.end - awaited.next, c->piece_rows), c->incoming);
+        copy_unless_failed(c, slice_of(c->part, sent.next, out.rows), table_rows(&out, 0, out.rows));
+        code = MPI_Sendrecv(c->outgoing, (int)table_size(columns, out.rows), MPI_BYTE,
+                            out.rows ? sent.rank : MPI_PROC_NULL, 0, c->incoming, (int)table_size(columns, in.rows),
+                            MPI_BYTE, in.rows ? awaited.rank : MPI_PROC_NULL, 0, c->g->comm, MPI_STATUS_IGNORE);
+        copy_unless_failed(c, table_rows(&in, 0, in.rows), table_rows(c->received, awaited.next, in.rows));
+        sent.next += out.rows;
+        awaited.next += in.rows;
     }
     return mpi_status(code);
 }
@@ -51,9 +50,10 @@ impel_status exchange(group *g, impel_policy local, const routes *planned, const
     const shape *columns = &received->columns;
     const size_t fitting = g->piece / row_size(columns);
     channel c = {g, local, part, received, .piece_rows = fitting ? fitting : 1};
-    impel_status status = take_table(g, local, columns, lesser(c.piece_rows, received->rows), &c.outgoing);
+    const size_t size = table_size(columns, lesser(c.piece_rows, received->rows));
+    impel_status status = take_buffer(g, local, size, &c.outgoing);
     if (!status)
-        status = take_table(g, local, columns, c.outgoing.rows, &c.incoming);
+        status = take_buffer(g, local, size, &c.incoming);
     if (!status)
         status = vote(g, shape_hash(columns), 0, 0, NULL);
     if (status)

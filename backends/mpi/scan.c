@@ -97,25 +97,26 @@ static impel_value value_of_row(const table *t)
     return impel_val_typed(impel_type_make(IMPEL_OPAQUE, size + (-size & (alignment - 1)), alignment), members);
 }
 
+static impel_status scan_from(impel_policy local, const scan *s, impel_range in, const table *carry)
+{
+    const impel_range out = slice_of(&s->out, 0, impel_length(in));
+    return (s->exclusive ? impel_exclusive_scan : impel_inclusive_scan_init)(local, in, out, value_of_row(carry),
+                                                                             s->op);
+}
+
 /* The members of a zip's init must have its columns' types, so a zip that accumulates in others is converted first. */
 static impel_status scan_head(impel_policy local, const scan *s, size_t n, const table *carry)
 {
     const shape given = shape_of(s->in);
-    impel_range in = slice_of(&s->in, 0, n);
-    impel_vector *owner = NULL;
-    impel_status status = IMPEL_OK;
-    if (given.count > 1 && memcmp(given.types, carry->columns.types, given.count * sizeof *given.types) != 0) {
-        table converted;
-        status = new_table(local, &carry->columns, n, &owner, &converted);
-        if (status)
-            return status;
-        status = impel_copy(local, in, table_rows(&converted, 0, n));
-        in = table_rows(&converted, 0, n);
-    }
+    if (given.count == 1 || !memcmp(given.types, carry->columns.types, given.count * sizeof *given.types))
+        return scan_from(local, s, slice_of(&s->in, 0, n), carry);
+    table converted;
+    impel_status status = borrow_table(local, &carry->columns, n, &converted);
     if (!status)
-        status = (s->exclusive ? impel_exclusive_scan : impel_inclusive_scan_init)(local, in, slice_of(&s->out, 0, n),
-                                                                                   value_of_row(carry), s->op);
-    impel_vector_free(owner);
+        status = impel_copy(local, slice_of(&s->in, 0, n), table_rows(&converted, 0, n));
+    if (!status)
+        status = scan_from(local, s, table_rows(&converted, 0, n), carry);
+    return_table(&converted);
     return status;
 }
 

@@ -4,8 +4,6 @@
 
 #include "slots.h"
 
-enum { SPARE_SCRATCH = 4 << 20 };
-
 /* Keys, and the values that stand beside them if there are any. */
 typedef struct pairs {
     impel_range keys;
@@ -74,33 +72,30 @@ static impel_status merge_runs(const sorter *s, const pairs *received, uint64_t 
     return status || from != received ? status : copy_run(s, received, &s->part, 0, n);
 }
 
-static impel_status receive(const sorter *s, const routes *planned, const impel_range *part, impel_vector **owner,
-                            impel_range *received)
+static impel_status receive(const sorter *s, const routes *planned, const impel_range *part, table *received)
 {
     const shape columns = shape_of(*part);
-    table made;
-    const impel_status status = new_table(s->local, &columns, impel_length(*part), owner, &made);
-    if (status)
-        return status;
-    *received = table_rows(&made, 0, made.rows);
-    return exchange(s->g, s->local, planned, part, &made);
+    const impel_status status = borrow_table(s->local, &columns, impel_length(*part), received);
+    return status ? status : exchange(s->g, s->local, planned, part, received);
 }
 
 /* No rank overwrites its part until all have received their elements, so a failure up to there loses none. */
 static impel_status redistribute(const sorter *s, const routes *planned)
 {
-    impel_vector *keys = NULL;
-    impel_vector *values = NULL;
-    pairs received;
-    impel_status status = receive(s, planned, &s->part.keys, &keys, &received.keys);
+    table keys = {0};
+    table values = {0};
+    impel_status status = receive(s, planned, &s->part.keys, &keys);
     if (!status && s->has_values)
-        status = receive(s, planned, &s->part.values, &values, &received.values);
+        status = receive(s, planned, &s->part.values, &values);
     if (!status)
         status = vote(s->g, 0, 0, 0, NULL);
-    if (!status)
+    if (!status) {
+        const pairs received = {table_rows(&keys, 0, keys.rows),
+                                table_rows(s->has_values ? &values : &keys, 0, keys.rows)};
         status = merge_runs(s, &received, planned->runs);
-    impel_vector_free(values);
-    impel_vector_free(keys);
+    }
+    return_table(&values);
+    return_table(&keys);
     return status;
 }
 
@@ -123,18 +118,11 @@ static impel_status run_sort(impel_policy p, const impel_range *keys, const impe
     const size_t n = impel_length(*keys);
     const shape key_columns = shape_of(*keys);
     const shape value_columns = values ? shape_of(*values) : (shape){0};
-    const size_t share = n * (row_size(&key_columns) + row_size(&value_columns));
-    const size_t cached = impel_cached_scratch(s.local);
     census counted;
     impel_status status = vote(s.g, mix(shape_hash(&key_columns), shape_hash(&value_columns)), n, 0, &counted);
     if (!status)
         status = sort_part(&s, stable);
-    if (status || counted.holders < 2)
-        return status;
-    /* A sort of zips leaves two copies in the cache, which with the one to be received would make four. */
-    if (impel_cached_scratch(s.local) > cached + share + share / 2 + SPARE_SCRATCH)
-        status = impel_trim(s.local);
-    return status ? status : sort_across(&s);
+    return status || counted.holders < 2 ? status : sort_across(&s);
 }
 
 impel_status global_sort(impel_policy p, impel_range keys, impel_fn less)

@@ -46,24 +46,45 @@ size_t table_size(const shape *columns, size_t rows)
     return rows > most ? SIZE_MAX : column_offset(columns, rows, columns->count);
 }
 
+table table_at(const shape *columns, size_t rows, void *memory)
+{
+    table t = {.columns = *columns, .rows = rows};
+    for (size_t c = 0; memory && c < columns->count; c++)
+        t.cells[c] = (char *)memory + column_offset(columns, rows, c);
+    return t;
+}
+
 impel_status take_table(group *g, impel_policy local, const shape *columns, size_t rows, table *made)
 {
-    void *data = NULL;
-    const impel_status status = take_buffer(g, local, table_size(columns, rows), &data);
-    *made = (table){*columns, data, rows};
+    void *memory = NULL;
+    const impel_status status = take_buffer(g, local, table_size(columns, rows), &memory);
+    *made = table_at(columns, rows, memory);
     return status;
 }
 
-impel_status new_table(impel_policy local, const shape *columns, size_t rows, impel_vector **owner, table *made)
+/* Column by column, so that the blocks which a local sort has just returned to the cache serve again. */
+impel_status borrow_table(impel_policy local, const shape *columns, size_t rows, table *made)
 {
-    const impel_status status = impel_vector_new(local, impel_type_of(uint8_t), table_size(columns, rows), owner);
-    *made = (table){*columns, impel_vector_data(*owner), rows};
+    impel_status status = IMPEL_OK;
+    *made = table_at(columns, rows, NULL);
+    for (size_t c = 0; c < columns->count && !status; c++) {
+        void *memory = NULL;
+        status =
+            impel_scratch_take(local, table_size(&(shape){1, {columns->types[c]}}, rows), &made->loans[c], &memory);
+        made->cells[c] = memory;
+    }
     return status;
+}
+
+void return_table(const table *t)
+{
+    for (size_t c = 0; c < t->columns.count; c++)
+        impel_scratch_return(t->loans[c]);
 }
 
 void *table_cell(const table *t, size_t row, size_t column)
 {
-    return t->data + column_offset(&t->columns, t->rows, column) + row * t->columns.types[column].size;
+    return t->cells[column] + row * t->columns.types[column].size;
 }
 
 impel_range table_rows(const table *t, size_t first, size_t n)

@@ -11,8 +11,9 @@ typedef struct shape {
 
 typedef struct table {
     shape columns;
-    char *data;
     size_t rows;
+    char *cells[IMPEL_MAX_COLUMNS];
+    impel_scratch *loans[IMPEL_MAX_COLUMNS]; /* of a borrowed table */
 } table;
 
 shape shape_of(impel_range r);
@@ -25,14 +26,18 @@ uint64_t shape_hash(const shape *columns);
 
 size_t row_size(const shape *columns);
 
-/* The bytes of a table, or SIZE_MAX if no memory could hold it. */
+/* The bytes of a table in one block, or SIZE_MAX if no memory could hold it. */
 size_t table_size(const shape *columns, size_t rows);
+
+/* A table in the block at `memory`. */
+table table_at(const shape *columns, size_t rows, void *memory);
 
 /* A table in one of the group's buffers. */
 impel_status take_table(group *g, impel_policy local, const shape *columns, size_t rows, table *made);
 
-/* A table in the local device's memory, which `*owner` holds. */
-impel_status new_table(impel_policy local, const shape *columns, size_t rows, impel_vector **owner, table *made);
+/* A table in the local device's scratch. It must be returned even if this fails. */
+impel_status borrow_table(impel_policy local, const shape *columns, size_t rows, table *made);
+void return_table(const table *t);
 
 void *table_cell(const table *t, size_t row, size_t column);
 

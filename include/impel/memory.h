@@ -21,6 +21,16 @@ IMPEL_API impel_policy impel_with_allocator(impel_policy p, const impel_allocato
  * the result of a reduction still come back to the host. */
 IMPEL_API impel_policy impel_without_staging(impel_policy p);
 
+/* Memory on loan from a policy's scratch. */
+typedef struct impel_scratch impel_scratch;
+
+/* Lends `size` uninitialised bytes of p's device, aligned to 64, for a slot's own temporaries. Unlike a new vector they
+ * come from the cache. On failure *loan and *memory are NULL. */
+IMPEL_API impel_status impel_scratch_take(impel_policy p, size_t size, impel_scratch **loan, void **memory);
+
+/* Ends a loan. The calls that use the memory must be complete. NULL is ignored. */
+IMPEL_API void impel_scratch_return(impel_scratch *loan);
+
 /* Frees the idle scratch that the default allocator keeps for the policy's device. */
 IMPEL_API impel_status impel_trim(impel_policy p);
 

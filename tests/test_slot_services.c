@@ -1,4 +1,4 @@
-/* What a custom system can learn: the types of a call, and that a call was refused. */
+/* What a custom system can ask for: the types of a call, scratch, and news of a call that was refused. */
 #include "support/suite.h"
 
 IMPEL_FUNCTION(double, added, (double a, double b), { return a + b; });
@@ -27,6 +27,28 @@ TEST_CPU(an_operator_names_its_accumulators)
     expect_equal(impel_accumulator_columns(bytes, impel_into(&real), impel_none, added, types), 1);
     expect_equal(types[0].kind, IMPEL_F64);
     expect_equal(impel_accumulator_columns(bytes, impel_into(&real), impel_none, impel_minus, types), 0);
+}
+
+TEST_ONCE(scratch_is_lent_from_the_cache)
+{
+    impel_scratch *loan = NULL;
+    void *first = NULL, *second = NULL;
+    expect_ok(impel_trim(p));
+    expect_ok(impel_scratch_take(p, 100000, &loan, &first));
+    expect((uintptr_t)first % 64 == 0);
+    const impel_range end = impel_slice(impel_span_on(p, (int *)first, 25000), 24998, 2);
+    expect_ok(impel_copy(p, input_of(int, 4, 5), end));
+    expect_list(end, int, 4, 5);
+    impel_scratch_return(loan);
+    expect(impel_cached_scratch(p) >= 100000);
+    expect_ok(impel_scratch_take(p, 100000, &loan, &second));
+    expect(second == first && impel_cached_scratch(p) < 100000);
+    impel_scratch_return(loan);
+
+    expect_error(impel_scratch_take(p, SIZE_MAX, &loan, &second), IMPEL_E_MEMORY, "impel_scratch_take: out of memory");
+    expect(!loan && !second);
+    impel_scratch_return(loan);
+    expect_error(impel_scratch_take(p, 1, NULL, &second), IMPEL_E_ARGUMENT, "loan");
 }
 
 static impel_status passed_copy(impel_policy p, impel_range in, impel_range out)
