@@ -1,4 +1,4 @@
-/* The GPU's kernels that merge, with tiles so small that short inputs take many passes of two and of four ways. */
+/* The GPU's kernels that merge and search, tuned so that short inputs take the paths of long ones. */
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -6,7 +6,9 @@
 __attribute__((constructor)) static void shrink_tiles(void)
 {
     setenv("IMPEL_GPU_TUNE",
-           "two_way=128,12,1,1 four_way=128,12,1,1 four_way_load=2048 merge=128,12,1,1 set=128,12,1,1", false);
+           "two_way=128,12,1,1 four_way=128,12,1,1 four_way_load=2048 merge=128,12,1,1 set=128,12,1,1 "
+           "search=128,12,1,1 search_top=16 search_least_table=16",
+           false);
 }
 
 /* An element is a rank above its first position, so a stable sort by rank leaves the numbers rising. */
@@ -139,5 +141,17 @@ TEST_GPU(no_cut_parts_a_pair_of_equivalent_elements)
             expect_equal(count, plain_symmetric_difference(x, a_count, x + a_count, n - a_count, expected));
             expect_elements(impel_slice(out, 0, count), expected);
         }
+    }
+}
+
+TEST_GPU(a_search_goes_from_shared_memory_through_its_table_to_the_range)
+{
+    FOR_LENGTHS (n, 255, 256, 1023, 1024, 3001) {
+        TABULATE(uint32_t, even, n, 2 * i);
+        TABULATE(uint32_t, needles, 2 * n + 1, i);
+        TABULATE(uint32_t, expected, 2 * n + 1, (i + 1) / 2);
+        const impel_range out = blank(uint32_t, 2 * n + 1);
+        expect_ok(impel_lower_bound(p, input(even, n), input(needles, 2 * n + 1), out, impel_less));
+        expect_elements(out, expected);
     }
 }

@@ -15,12 +15,37 @@ constexpr bool INDIRECT = SETS || HAS_VALUES || !STAGED;
 constexpr int KEY_WIDTH = (sizeof(AKey) | 16) & -(sizeof(AKey) | 16);
 
 // Aligned, so that it moves in few accesses.
-struct alignas(KEY_WIDTH) MergeKey : AKey {};
+struct alignas(KEY_WIDTH) HeldKey : AKey {};
 
-IMPEL_DEVICE MergeKey key_at(const Args &a, bool in_b, u64 i)
+// Stands for a key that is too large to stage.
+struct KeyPlace {
+    u64 position;
+    bool in_b;
+};
+
+typedef Choose<STAGED, HeldKey, KeyPlace>::type MergeKey;
+
+IMPEL_DEVICE AKey read_key(const Args &a, bool in_b, u64 i)
 {
-    return {in_b ? bit_cast<AKey>(read_BKey(a, i)) : read_AKey(a, i)};
+    return in_b ? bit_cast<AKey>(read_BKey(a, i)) : read_AKey(a, i);
 }
+
+template <class T = MergeKey>
+IMPEL_DEVICE T key_at(const Args &a, bool in_b, u64 i)
+{
+    if constexpr (STAGED)
+        return T{read_key(a, in_b, i)};
+    else
+        return T{i, in_b};
+}
+
+// A copy at each use would take many seconds to compile.
+IMPEL_USER_BEGIN
+__attribute__((noinline)) inline bool less(const Args &a, KeyPlace x, KeyPlace y)
+{
+    return less(a, read_key(a, x.in_b, x.position), read_key(a, y.in_b, y.position));
+}
+IMPEL_USER_END
 
 template <class Index>
 struct Cut {
@@ -80,25 +105,20 @@ struct Tile {
         return (index >= middle ? b_origin : a_origin) + index;
     }
 
-    IMPEL_DEVICE MergeKey unstaged(int index) const
-    {
-        return key_at(a, index >= middle, position(index));
-    }
-
     IMPEL_DEVICE MergeKey operator()(int index) const
     {
         if (STAGED)
             return staged[index];
-        return unstaged(least(index, count - 1));
+        return key_at(a, index >= middle, position(index));
     }
 
-    IMPEL_DEVICE AWhole whole(int index) const
+    template <class T = AWhole>
+    IMPEL_DEVICE T whole(int index) const
     {
-        if constexpr (!HAS_VALUES)
-            return bit_cast<AWhole>((*this)(index));
+        if constexpr (STAGED && !HAS_VALUES)
+            return bit_cast<T>(staged[index]);
         else
-            return index >= middle ? bit_cast<AWhole>(read_BWhole(a, position(index)))
-                                   : read_AWhole(a, position(index));
+            return index >= middle ? bit_cast<T>(read_BWhole(a, position(index))) : read_AWhole(a, position(index));
     }
 };
 
@@ -248,7 +268,7 @@ IMPEL_DEVICE void combine_tile(const Args &a, MergeStorage<T> &shared, const Til
     const Cut<u16> stop = shared.starts[thread + 1];
     const Cursor at = {start.i, stop.i, tile.middle + start.j, tile.middle + stop.j};
     u16 *sources = shared.sources + warp_index() * WARP * (ITEMS + 1);
-    const int count = list_kept(sources, at, thread * ITEMS <= tile.count && tile.count ? walk(a, tile, at) : Steps{});
+    const int count = list_kept(sources, at, walk(a, tile, at));
 
     const u64 before = prefix_of_warp(a, shared.prefixes, number, Run<u64>{u64(count), HAS_VALUE}).value;
     // Unsorted inputs could seem to have more to keep than any sorted ones.

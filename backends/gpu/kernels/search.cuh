@@ -1,13 +1,15 @@
-// Binary search. Every needle takes the same steps, so a thread keeps ROUNDS of them in flight, and the elements of the
-// first steps are few enough for a block to keep in shared memory.
+// Binary search. Every needle takes the same steps, so the elements that the first steps look at form a tree, whose
+// root is node 1, with the children of node k at 2k and 2k + 1. A block keeps its top in shared memory.
+//
+// In a long range each further node would fill a cache line of its own. So for many needles a launch before the search
+// packs more of the tree into a table, which then stays in the cache.
 
 namespace impel_gpu {
 
-enum { LENGTH, TOP_STEPS }; // the head's words, as in primitives/search.c
+enum { LENGTH, TOP_STEPS, TABLE, TABLE_STEPS, ONLY_TABLE }; // the head's words, as in primitives/search.c
 
 typedef Choose<WIDE, u64, u32>::type Position;
 
-// The root is node 1, and the children of node k are 2k and 2k + 1.
 struct SearchStorage {
     Sorted top[TOP_NODES];
 };
@@ -20,64 +22,78 @@ IMPEL_DEVICE Position halve(Position &candidates)
     return half;
 }
 
-IMPEL_DEVICE void fill_top(const Args &a, SearchStorage &shared, int steps)
+IMPEL_DEVICE void fill_tree(const Args &a, Sorted *tree, int steps, int first, int stride)
 {
-    for (int node = 1 + thread_index(); node < 1 << steps; node += THREADS) {
+    for (int node = 1 + first; node < 1 << steps; node += stride) {
         Position candidates = Position(a.head.words[LENGTH] + 1), low = 0;
         for (int bit = 62 - leading_zeros(node); bit >= 0; bit--)
             low += halve(candidates) * (node >> bit & 1);
-        shared.top[node] = read_Sorted(a, low + candidates / 2 - 1);
+        tree[node] = read_Sorted(a, low + candidates / 2 - 1);
     }
-    block_barrier();
 }
 
-IMPEL_DEVICE void search_tile(const Args &a, const SearchStorage &shared, int top_steps, u64 first)
-{
+// A thread's needles, which are in flight together.
+struct Searches {
     Needle needles[ROUNDS];
-    Position low[ROUNDS], candidates = Position(a.head.words[LENGTH] + 1);
-    int nodes[ROUNDS];
-    IMPEL_UNROLL
-    for (int r = 0; r < ROUNDS; r++) {
-        needles[r] = read_Needle(a, first + r * THREADS < a.head.n ? first + r * THREADS : first);
-        low[r] = 0;
-        nodes[r] = 1;
-    }
-    IMPEL_PRAGMA(unroll 1)
-    for (int step = 0; step < top_steps; step++) {
-        const Position half = halve(candidates);
-        IMPEL_UNROLL
-        for (int r = 0; r < ROUNDS; r++) {
-            const bool beyond = less(a, shared.top[nodes[r]], needles[r]);
-            low[r] += beyond ? half : 0;
-            nodes[r] = 2 * nodes[r] + beyond;
-        }
-    }
-    while (candidates > 1) {
+    Position low[ROUNDS], candidates;
+    u32 nodes[ROUNDS];
+
+    // look(node, position) is the element to compare with.
+    template <class Look>
+    IMPEL_DEVICE void step(const Args &a, Look look)
+    {
         const Position half = halve(candidates);
         Sorted probes[ROUNDS];
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++)
-            probes[r] = read_Sorted(a, low[r] + half - 1);
+            probes[r] = look(nodes[r], low[r] + half - 1);
         IMPEL_UNROLL
-        for (int r = 0; r < ROUNDS; r++)
-            low[r] += less(a, probes[r], needles[r]) ? half : 0;
+        for (int r = 0; r < ROUNDS; r++) {
+            const bool beyond = less(a, probes[r], needles[r]);
+            low[r] += beyond ? half : 0;
+            nodes[r] = 2 * nodes[r] + beyond;
+        }
     }
+};
+
+IMPEL_DEVICE void search_tile(const Args &a, const SearchStorage &shared, u64 first)
+{
+    Searches s;
+    s.candidates = Position(a.head.words[LENGTH] + 1);
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++) {
+        s.needles[r] = read_Needle(a, first + r * THREADS < a.head.n ? first + r * THREADS : first);
+        s.low[r] = 0;
+        s.nodes[r] = 1;
+    }
+    int steps = 0;
+    IMPEL_PRAGMA(unroll 1)
+    for (; steps < int(a.head.words[TOP_STEPS]); steps++)
+        s.step(a, [&](u32 node, Position) { return shared.top[node]; });
+    IMPEL_PRAGMA(unroll 1)
+    for (; steps < int(a.head.words[TABLE_STEPS]); steps++)
+        s.step(a, [&](u32 node, Position) { return ((const Sorted *)a.head.words[TABLE])[node]; });
+    while (s.candidates > 1)
+        s.step(a, [&](u32, Position at) { return read_Sorted(a, at); });
     struct Found {
         u64 c0;
     };
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
         if (first + r * THREADS < a.head.n)
-            put_one(a, first + r * THREADS, Found{low[r]});
+            put_one(a, first + r * THREADS, Found{s.low[r]});
 }
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(SearchStorage, shared);
-    const int top_steps = int(a.head.words[TOP_STEPS]);
-    fill_top(a, shared, top_steps);
+    if (a.head.words[ONLY_TABLE])
+        return fill_tree(a, (Sorted *)a.head.words[TABLE], int(a.head.words[TABLE_STEPS]),
+                         block_index() * THREADS + thread_index(), block_count() * THREADS);
+    fill_tree(a, shared.top, int(a.head.words[TOP_STEPS]), thread_index(), THREADS);
+    block_barrier();
     for (u64 first = u64(block_index()) * TILE + thread_index(); first < a.head.n; first += u64(block_count()) * TILE)
-        search_tile(a, shared, top_steps, first);
+        search_tile(a, shared, first);
 }
 
 } // namespace impel_gpu

@@ -12,7 +12,7 @@ static const gpu_kernel kernel = {
 
 enum { A_COUNT, B_COUNT, CUTS, ONLY_CUTS, MOST_KEPT, A_KEYS, B_KEYS }; /* as in kernels/merge.cuh */
 
-/* The sink's operands. Without values the kernel makes do with its staged keys. */
+/* The sink's operands, which fit one row. */
 static impel_row whole_row(const impel_merge_input *in)
 {
     impel_row row = in->keys;
@@ -56,9 +56,6 @@ static impel_status find_cuts(launch *l)
 
 impel_status gpu_merge(impel_job *job, const impel_merge_task *t)
 {
-    if (t->a.keys.count + t->a.values.count > IMPEL_MAX_COLUMNS)
-        return impel_fail(IMPEL_E_UNSUPPORTED, "a GPU merges at most %d columns of keys and values together",
-                          IMPEL_MAX_COLUMNS);
     const bool sets = t->kind != IMPEL_MERGE_ALL;
     const impel_row a_whole = whole_row(&t->a);
     const impel_row b_whole = whole_row(&t->b);

@@ -3,33 +3,56 @@
 #include "../tuning.h"
 
 enum {
-    LARGE = 128 << 10,    /* bytes for each multiprocessor, from which the work done matters more than its latency */
-    TOP_BYTES = 16 << 10, /* of a search's shared memory */
+    LARGE = 128 << 10, /* bytes for each multiprocessor, from which the work done matters more than its latency */
+    FOUR_WAY_LOAD = 192 << 10, /* and from which fewer passes make up for planning them */
+    TOP_BYTES = 32 << 10,      /* of a search's shared memory */
+    TABLE_BYTES = 8 << 20,     /* of its table, which must leave room in the cache */
+    LEAST_TABLE_BYTES = 512 << 10,
+    ELEMENTS_PER_NODE = 64, /* so that the table is under 2% of the range */
+    NEEDLES_PER_NODE = 4,
     FEWEST_THREADS = 128, /* two warps of any width cut a tile */
+    BULKY_ELEMENT = 32,   /* beyond this, registers set a search's pace */
+    BULKY_WAVES = 6,
     FEWEST_ITEMS = 3,
     MOST_ITEMS = 31, /* a thread has a bit for each, and one more */
     THREAD_BYTES = 8 /* of shared memory, beside a thread's items */
 };
 
 /* Measured on an H100. */
-static const tuning_row two_way_rows[] = {{"", 0, 0, {512, 68, 2, 2}}};
-static const tuning_row four_way_rows[] = {{"", 0, 0, {512, 68, 3, 3}}};
-static const tuning_row merge_rows[] = {{"", 0, LARGE, {256, 76, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
-static const tuning_row set_rows[] = {{"", 0, LARGE, {256, 76, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
-static const tuning_row search_rows[] = {{"", 0, LARGE, {512, 16, 2, 4}}, {"", 0, 0, {256, 4, 1, 8}}};
+static const tuning_row two_way_rows[] = {{"", 4, 0, {256, 68, 4, 4}}, {"", 0, 0, {512, 68, 2, 2}}};
+static const tuning_row four_way_rows[] = {{"", 4, 0, {256, 92, 5, 5}}, {"", 0, 0, {256, 144, 4, 4}}};
+static const tuning_row merge_rows[] = {{"", 0, LARGE, {256, 124, 4, 4}}, {"", 0, 0, {256, 36, 1, 4}}};
+static const tuning_row set_rows[] = {{"", 0, LARGE, {256, 92, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
+static const tuning_row short_search_rows[] = {{"", 0, LARGE / 4, {1024, 8, 2, 2}}, {"", 0, 0, {256, 4, 1, 4}}};
+/* More needles in flight would evict each other's lines from the first cache before their last steps. */
+static const tuning_row search_rows[] = {{"", 0, LARGE / 4, {1024, 4, 1, 1}}, {"", 0, 0, {256, 4, 1, 4}}};
 
 int merge_sort_ways(const gpu_facts *facts, size_t bytes)
 {
-    return bytes >= (size_t)facts->multiprocessors * tuned_threshold("four_way_load", LARGE) ? 4 : 2;
+    return bytes >= (size_t)facts->multiprocessors * tuned_threshold("four_way_load", FOUR_WAY_LOAD) ? 4 : 2;
+}
+
+/* The largest power of two up to `most`, or 1. */
+static size_t tree_size(size_t most)
+{
+    return (size_t)1 << (63 - __builtin_clzll(most | 1));
+}
+
+bool search_is_short(size_t element, size_t length)
+{
+    return length <= LARGE / element;
 }
 
 size_t search_top_nodes(size_t element)
 {
-    const size_t bytes = smaller(tuned_threshold("search_top", TOP_BYTES), SHARED_BYTES);
-    size_t nodes = 1;
-    while (2 * nodes * element <= bytes)
-        nodes *= 2;
-    return nodes;
+    return tree_size(smaller(tuned_threshold("search_top", TOP_BYTES), SHARED_BYTES) / element);
+}
+
+size_t search_table_nodes(size_t element, size_t length, size_t needles)
+{
+    const size_t most = smaller(tuned_threshold("search_table", TABLE_BYTES), INT32_MAX / 2) / element;
+    const size_t nodes = tree_size(smaller(most, smaller(length / ELEMENTS_PER_NODE, needles / NEEDLES_PER_NODE)));
+    return nodes * element >= tuned_threshold("search_least_table", LEAST_TABLE_BYTES) ? nodes : 0;
 }
 
 /* An item takes `held` bytes of registers and `staged` bytes of shared memory. */
@@ -75,8 +98,12 @@ geometry search_geometry(const shape *s, const gpu_facts *facts)
 {
     const gpu_task *task = s->task;
     const size_t element = larger(larger(row_size(task->rows[0].row), row_size(task->rows[1].row)), 4);
-    const tile_choice choice = tuned_tile("search", search_rows, facts, element, task->n);
+    const tile_choice choice = task->constants[SEARCH_SHORT].value
+                                   ? tuned_tile("short_search", short_search_rows, facts, element, task->n)
+                                   : tuned_tile("search", search_rows, facts, element, task->n);
+    if (element > BULKY_ELEMENT)
+        return (geometry){FEWEST_THREADS, 1, 1, 1, BULKY_WAVES};
     const size_t needles = smaller(larger((size_t)choice.bytes / element, 1), MOST_ITEMS);
-    return (geometry){element > 32 ? FEWEST_THREADS : (int)choice.threads, 1, (int)needles,
-                      element <= 16 ? (int)choice.blocks : 1, (int)larger((size_t)choice.waves, 1)};
+    return (geometry){(int)choice.threads, 1, (int)needles, element <= 8 ? (int)choice.blocks : 1,
+                      (int)larger((size_t)choice.waves, 1)};
 }
