@@ -16,6 +16,7 @@ typedef struct histogram_run {
     size_t copy_length; /* counters in one copy of a thread's table; the one after the bins takes what is not counted */
     size_t copies;      /* 1 or COPIES */
     size_t tables;
+    const impel_expr *bytes; /* what the bins are widened from, if that is u8: it is counted as it is */
     void *shared;
 } histogram_run;
 
@@ -49,34 +50,54 @@ static void clear_table(schedule *s, worker *w)
     memset(table_in(s, w->extra), 0, table_bytes((histogram_run *)s));
 }
 
-static void count_in_private(const histogram_run *run, worker *w, const uint32_t *bins, const window *at)
+#define COUNT_SLOTS(T) \
+    for (size_t i = first; i < end; i += COPIES) \
+        _Pragma("GCC unroll 4") \
+        for (size_t k = 0; k < COPIES; k++) \
+            (table + k * apart)[((const T *)slots)[i + k]]++;
+
+/* Adds one to the counter of each slot from `first` to `end`, which are multiples of COPIES. */
+static void count_slots(const histogram_run *run, void *counters, const void *slots, size_t first, size_t end)
+{
+    const size_t apart = run->copies == 1 ? 0 : run->copy_length;
+    BY_COUNTER(run->width, {
+        counter *const table = counters;
+        if (run->bytes)
+            COUNT_SLOTS(uint8_t)
+        else
+            COUNT_SLOTS(uint32_t)
+    })
+}
+
+static void add_to_slot(const histogram_run *run, void *table, const void *slots, size_t i, size_t count)
+{
+    const size_t at = run->bytes ? ((const uint8_t *)slots)[i] : ((const uint32_t *)slots)[i];
+    BY_COUNTER(run->width, ((counter *)table)[at] += (counter)count;)
+}
+
+static void count_in_private(const histogram_run *run, worker *w, const void *bins, const window *at)
 {
     const size_t n = at->count;
-    const size_t step = run->task->n >= FAR_BYTES / sizeof *bins ? STEP_BYTES / sizeof *bins : SIZE_MAX;
-    const uint32_t limit = (uint32_t)run->task->bins;
-    const size_t apart = run->copies == 1 ? 0 : run->copy_length;
-    const bool alike = !memcmp(bins, bins + 1, (n - 1) * sizeof *bins);
-    uint32_t *slots = w->extra;
-    moves->clamp(alike ? 1 : n, slots, bins, limit);
-    BY_COUNTER(run->width, {
-        counter *const table = table_in(&run->s, w->extra);
-        size_t i = 0;
-        if (alike) {
-            table[slots[0]] += (counter)n;
-            return;
-        }
-        while (i + COPIES <= n) {
-            const size_t end = i + smaller(step, n - i);
-            if (step < SIZE_MAX)
-                prefetch_inputs(&run->s, at->first + n + i, end - i);
-            for (; i + COPIES <= end; i += COPIES)
-                _Pragma("GCC unroll 4")
-            for (size_t k = 0; k < COPIES; k++)
-                (table + k * apart)[slots[i + k]]++;
-        }
-        for (; i < n; i++)
-            table[slots[i]]++;
-    })
+    const size_t size = run->bytes ? sizeof(uint8_t) : sizeof(uint32_t);
+    const bool alike = !memcmp(bins, (const char *)bins + size, (n - 1) * size);
+    const void *slots = run->bytes ? bins : w->extra;
+    void *table = table_in(&run->s, w->extra);
+    if (!run->bytes)
+        moves->clamp(alike ? 1 : n, w->extra, bins, (uint32_t)run->task->bins);
+    if (alike) {
+        add_to_slot(run, table, slots, 0, n);
+        return;
+    }
+    const size_t whole = n - n % COPIES;
+    const bool far = run->task->n >= FAR_BYTES / size;
+    const size_t step = far ? align_up(divide_up(STEP_BYTES, size), COPIES) : whole;
+    for (size_t i = 0; i < whole; i += step) {
+        if (far)
+            prefetch_inputs(&run->s, at->first + n + i, smaller(step, whole - i));
+        count_slots(run, table, slots, i, smaller(i + step, whole));
+    }
+    for (size_t i = whole; i < n; i++)
+        add_to_slot(run, table, slots, i, 1);
 }
 
 static void add_to_shared(const histogram_run *run, const tally *tallies, size_t n)
@@ -121,7 +142,7 @@ static bool count_block(schedule *s, worker *w, block b)
     tiles *t = &w->engine;
     for (size_t done = 0; done < b.count; done += t->length) {
         const window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
-        const uint32_t *bins = evaluate(t, run->task->bin, &at, NULL);
+        const void *bins = evaluate(t, run->bytes ? run->bytes : run->task->bin, &at, NULL);
         if (t->faulted)
             return false;
         if (run->shared)
@@ -194,12 +215,12 @@ static impel_status take_tables(histogram_run *run, bool *in_output)
     const impel_histogram_task *task = run->task;
     schedule *s = &run->s;
     run->width = task->n > UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
-    run->copy_length = align_up(task->bins + 1, 32) + 16; /* copies stay apart in the cache's sets */
+    run->copy_length = align_up(run->bytes ? UINT8_MAX + 1 : task->bins + 1, 32) + 16; /* copies stay apart in the cache's sets */
     const size_t bytes = run->copy_length * run->width;
     run->copies = COPIES * bytes <= smaller(REPLICATED_COUNTER_BYTES, task->n * run->width) ? COPIES : 1;
     run->shared = NULL;
     impel_status status = IMPEL_OK;
-    if (bytes * (size_t)s->threads > PRIVATE_COUNTER_BYTES + task->n / ELEMENTS_PER_COUNTER_BYTE) {
+    if (!run->bytes && bytes * (size_t)s->threads > PRIVATE_COUNTER_BYTES + task->n / ELEMENTS_PER_COUNTER_BYTE) {
         const impel_expr *output = counters_in(&task->out);
         *in_output = output != NULL;
         if (output) {
@@ -221,6 +242,8 @@ impel_status cpu_histogram(impel_job *job, const impel_histogram_task *task)
     histogram_run run;
     schedule *s = &run.s;
     run.task = task;
+    const bool widened = task->bin->kind == IMPEL_EXPR_CAST && task->bin->args[0]->type.kind == IMPEL_U8;
+    run.bytes = widened && task->bins <= UINT8_MAX + 1 ? task->bin->args[0] : NULL;
     schedule_start(s, job, larger(task->n, task->bins), &nodes);
     const size_t block_length = s->block_length = balanced_length(s, STREAM_BLOCK_BYTES, sizeof(uint32_t));
     bool in_output = false;

@@ -48,13 +48,16 @@ IMPEL_FUNCTION(uint32_t, wide_bin,
                           !product_exceeds(bin + 1, width, bins, distance);
                });
 
+/* It converts through int32_t, offset by 2^31, and takes no branch, so that a CPU can do it in vectors. */
 IMPEL_FUNCTION(uint32_t, floating_bin, (double x, double lower, double upper, double scale, double bins), {
     const bool inside = (x >= lower) & (x < upper);
-    const double distance = inside ? x - lower : 0;
-    const double guess = (double)(int64_t)(distance * scale);
-    const double bin =
-        guess - (guess * (upper - lower) > distance * bins) + ((guess + 1) * (upper - lower) <= distance * bins);
-    return inside ? (uint32_t)(int64_t)(bin < bins ? bin : bins - 1) : 0xFFFFFFFFU;
+    const double distance = (inside ? x : lower) - lower;
+    const double guess = (double)(int32_t)(distance * scale - 0x1.00000001p31) + 0x1p31;
+    const double above = guess * (upper - lower) > distance * bins ? 1.0 : 0.0;
+    const double below = (guess + 1) * (upper - lower) <= distance * bins ? 1.0 : 0.0;
+    const double bin = guess - above + below;
+    const double last = bins - 1;
+    return ((uint32_t)(int32_t)((bin < last ? bin : last) - 0x1p31) ^ 0x80000000U) | ((uint32_t)inside - 1);
 });
 
 /* From the last edge on, the result is the number of bins. */
@@ -117,6 +120,14 @@ static const impel_expr *plan_integer_bin(plan *p, const impel_expr *x, wide low
     const uint64_t width = (uint64_t)(upper - lower);
     if (span < 0)
         return plan_word(p, UINT32_MAX);
+    if (lower == 0 && width == bins && x->type.size <= 4 && lowest == 0)
+        return plan_cast(p, x, type_of_kind(IMPEL_U32));
+    if (x->type.size == 8 && width < (uint64_t)1 << 32) {
+        const impel_expr *bits = plan_cast(p, x, type_of_kind(IMPEL_U64));
+        const impel_expr *distance = plan_builtin(p, IMPEL_MINUS, bits, plan_size(p, (uint64_t)first));
+        const impel_expr *capped = plan_builtin(p, IMPEL_MINIMUM, distance, plan_size(p, (uint64_t)span + 1));
+        return plan_narrow_bin(p, capped, 0, span, first - lower, width, bins);
+    }
     if (x->type.size <= 4 && width <= (uint64_t)1 << 32)
         return plan_narrow_bin(p, x, first, span, first - lower, width, bins);
     return plan_own_call(

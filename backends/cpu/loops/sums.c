@@ -80,11 +80,13 @@ BY_LANES __m256i sum_whole(size_t width, __m256i x, __m256i *carry)
 
 BY_LANES __m256i sum_vector(size_t width, __m256i x, const unsigned char *heads, __m256i *carry)
 {
-    uint64_t words[4] = {0};
-    if (heads)
-        memcpy(words, heads, 32 / width);
-    return words[0] | words[1] | words[2] | words[3] ? sum_lanes(width, x, continuing(width, heads), carry)
-                                                     : sum_whole(width, x, carry);
+    uint32_t any = 0;
+    for (size_t k = 0; heads && k < 32 / width; k += sizeof any) {
+        uint32_t four;
+        memcpy(&four, heads + k, sizeof four);
+        any |= four;
+    }
+    return any ? sum_lanes(width, x, continuing(width, heads), carry) : sum_whole(width, x, carry);
 }
 
 /* An exclusive scan is the inclusive one of the same runs, less the element and plus the init. Its cuts come one
