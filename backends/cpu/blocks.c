@@ -91,7 +91,7 @@ static bool bypasses_caches(const schedule *s)
     for (size_t i = 0; s->large_output && i < s->large_output->count; i++)
         if (impel_expr_contiguous(s->large_output->store[i].target))
             bytes += s->large_output->store[i].target->type.size;
-    return bytes && (size_t)s->threads >= BYPASS_THREADS && s->n >= BYPASS_BYTES / bytes;
+    return bytes && s->n >= BYPASS_BYTES / bytes;
 }
 
 static void seat_worker(const schedule *s, size_t seat, worker *w)

@@ -50,11 +50,11 @@ static void clear_table(schedule *s, worker *w)
     memset(table_in(s, w->extra), 0, table_bytes((histogram_run *)s));
 }
 
-#define COUNT_SLOTS(T) \
+#define COUNT_SLOTS(T)                           \
     for (size_t i = first; i < end; i += COPIES) \
-        _Pragma("GCC unroll 4") \
-        for (size_t k = 0; k < COPIES; k++) \
-            (table + k * apart)[((const T *)slots)[i + k]]++;
+        _Pragma("GCC unroll 4")                  \
+    for (size_t k = 0; k < COPIES; k++)          \
+        (table + k * apart)[((const T *)slots)[i + k]]++;
 
 /* Adds one to the counter of each slot from `first` to `end`, which are multiples of COPIES. */
 static void count_slots(const histogram_run *run, void *counters, const void *slots, size_t first, size_t end)
@@ -215,7 +215,8 @@ static impel_status take_tables(histogram_run *run, bool *in_output)
     const impel_histogram_task *task = run->task;
     schedule *s = &run->s;
     run->width = task->n > UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
-    run->copy_length = align_up(run->bytes ? UINT8_MAX + 1 : task->bins + 1, 32) + 16; /* copies stay apart in the cache's sets */
+    run->copy_length =
+        align_up(run->bytes ? UINT8_MAX + 1 : task->bins + 1, 32) + 16; /* copies stay apart in the cache's sets */
     const size_t bytes = run->copy_length * run->width;
     run->copies = COPIES * bytes <= smaller(REPLICATED_COUNTER_BYTES, task->n * run->width) ? COPIES : 1;
     run->shared = NULL;

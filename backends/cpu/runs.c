@@ -60,7 +60,7 @@ void chain_start(run_chain *chain, const impel_row *in, const impel_row *op, siz
     chain->in = in;
     chain->running.open = false;
     operator_start(&chain->op, op);
-    s->block_length = grouping_length(s, chain->op.exact, BLOCK_BYTES, row_bytes(in) + other_bytes);
+    s->block_length = grouping_length(s, chain->op.exact, RUN_BLOCK_BYTES, row_bytes(in) + other_bytes);
     s->holds = in;
     s->held = smaller(s->block_length, RUN_PIECE_BYTES / row_bytes(in));
     s->extra_bytes = row_room(in, s->block_length) + whole_lines(64 + s->block_length) +

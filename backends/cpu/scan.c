@@ -12,7 +12,7 @@ typedef struct scan_run {
     cpu_operator op;
     bool chained; /* one thread carries the value straight on, without folding first */
     bool direct;  /* each column goes unchanged to contiguous memory */
-    size_t step;  /* 0 where there is no other traffic to overlap with */
+    size_t step;  /* 0 unless the input is far */
     carry running;
     element init;
 } scan_run;
@@ -82,7 +82,7 @@ static void scan_piece(scan_run *run, worker *w, block b, size_t at, size_t coun
 static size_t piece_length(const scan_run *run, const tiles *t, size_t first)
 {
     if (!run->step)
-        return run->direct ? SIZE_MAX : t->length;
+        return run->direct && !t->bypass ? SIZE_MAX : t->length;
     const impel_expr *target = run->task->out.store[0].target;
     const size_t past_line = run->direct ? (uintptr_t)element_at(target, first) % 64 : 0;
     return past_line ? run->step - smaller(run->step - 1, past_line / target->type.size) : run->step;
@@ -110,8 +110,11 @@ static bool scan_block(schedule *s, worker *w, block b)
             find_ends(t, &task->keys, task->differs, task->n, b.first + at, count, ends + at);
         if (t->faulted)
             return false;
-        if (run->step && !run->chained) /* the block that this thread is likely to take next */
-            prefetch_inputs(s, b.first + (size_t)s->threads * s->block_length + at, count);
+        if (run->step &&
+            !(ends &&
+              run->chained)) /* alone, a little further on; else the block that this thread is likely to take next */
+            prefetch_inputs(s, b.first + at + (run->chained ? 2 * run->step : (size_t)s->threads * s->block_length),
+                            count);
         scan_piece(run, w, b, at, count, columns, ends, mine);
     }
     if (ends && ends[b.count - 1] && !task->init.count)
@@ -152,11 +155,12 @@ impel_status cpu_scan(impel_job *job, const impel_scan_task *task)
         grouping_length(&run.s, run.op.exact, BLOCK_BYTES, row_bytes(&task->in) + row_bytes(&task->keys));
     const size_t bytes = row_bytes(&task->in);
     const bool far = task->n >= FAR_BYTES / (bytes + row_bytes(&task->keys));
-    run.step = far && (task->differs || !run.chained) ? smaller(run.s.tile_length, divide_up(STEP_BYTES, bytes)) : 0;
+    run.step = far ? smaller(run.s.tile_length, divide_up(STEP_BYTES, bytes)) : 0;
     run.s.holds = &task->in;
     run.s.held = run.s.block_length;
     run.s.extra_bytes = task->differs ? 64 + run.s.block_length : 0;
-    run.s.large_output = task->in_place ? NULL : &task->out;
+    /* A lone thread with keys is busy enough without copying its output. */
+    run.s.large_output = task->in_place || (run.chained && task->differs) ? NULL : &task->out;
     run.s.visit = scan_block;
     return schedule_run(&run.s);
 }

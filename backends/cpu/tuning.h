@@ -16,15 +16,16 @@
     X(RUN_PIECE_BYTES, 8 << 10)           /* the same where it is read again at once */ \
     X(BLOCK_BYTES, 128 << 10)             /* what a scan reads twice: within the second-level cache */ \
     X(LONE_BLOCK_BYTES, 16 << 10)         /* a compaction's block on one thread, which has no turns to spread */ \
+    X(RUN_BLOCK_BYTES, 256 << 10)         /* a block whose runs are folded */ \
     X(STREAM_BLOCK_BYTES, 1 << 20)        /* a block that is read once: long enough for the prefetchers */ \
     X(BINS_PER_BLOCK, 32 << 10)           /* when a histogram is cleared or stored */ \
     X(BLOCKS_PER_THREAD, 8) \
     X(PARALLEL_BYTES, 512 << 10)          /* a call that moves less stays on its thread, by default */ \
     X(SPINS_BEFORE_YIELD, 256) \
-    X(BYPASS_BYTES, 32 << 20)             /* an output at least this large is written past the caches ... */ \
-    X(BYPASS_THREADS, 2)                  /* ... by this many threads; one alone cannot fill the memory's bandwidth */ \
+    X(BYPASS_BYTES, 32 << 20)             /* an output at least this large is written past the caches */ \
     X(FAR_BYTES, 8 << 20)                 /* an input at least this large is prefetched */ \
-    X(STEP_BYTES, 2048)                   /* what is worked on between two bursts of such prefetches */ \
+    X(STEP_BYTES, 1024)                   /* what is worked on between two bursts of such prefetches */ \
+    X(RUNS_AHEAD_BYTES, 4096)             /* how far ahead the sums of short runs prefetch */ \
     X(FAR_TARGET_BYTES, 1 << 20)          /* a scatter's target at least this large is prefetched ... */ \
     X(PREFETCH_DISTANCE, 32)              /* ... this many elements ahead */ \
     X(LONG_RUN, 12)                       /* runs of this mean length are folded one by one, not scanned */ \

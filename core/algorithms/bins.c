@@ -49,16 +49,16 @@ IMPEL_FUNCTION(uint32_t, wide_bin,
                });
 
 /* It converts through int32_t, offset by 2^31, and takes no branch, so that a CPU can do it in vectors. */
-IMPEL_FUNCTION(uint32_t, floating_bin, (double x, double lower, double upper, double scale, double bins), {
-    const bool inside = (x >= lower) & (x < upper);
-    const double distance = (inside ? x : lower) - lower;
-    const double guess = (double)(int32_t)(distance * scale - 0x1.00000001p31) + 0x1p31;
-    const double above = guess * (upper - lower) > distance * bins ? 1.0 : 0.0;
-    const double below = (guess + 1) * (upper - lower) <= distance * bins ? 1.0 : 0.0;
-    const double bin = guess - above + below;
-    const double last = bins - 1;
-    return ((uint32_t)(int32_t)((bin < last ? bin : last) - 0x1p31) ^ 0x80000000U) | ((uint32_t)inside - 1);
-});
+IMPEL_FUNCTION(uint32_t, floating_bin, (double x, double lower, double upper, double scale, double bins, uint32_t last),
+               {
+                   const bool inside = (x >= lower) & (x < upper);
+                   const double distance = (inside ? x : lower) - lower;
+                   const int32_t offset = (int32_t)(distance * scale - 2147483648.5);
+                   const double guess = (double)offset + 2147483648.0;
+                   const uint32_t bin = ((uint32_t)offset ^ 0x80000000U) - (guess * (upper - lower) > distance * bins) +
+                                        ((guess + 1) * (upper - lower) <= distance * bins);
+                   return (bin < last ? bin : last) | ((uint32_t)inside - 1);
+               });
 
 /* From the last edge on, the result is the number of bins. */
 #define EDGE_BIN(name, T)                                                   \
@@ -152,9 +152,9 @@ const impel_expr *plan_even_bin(plan *p, const impel_expr *x, const impel_expr *
     if (!(from < to && (to - from) * ((double)bins + 2) <= DBL_MAX && scale <= DBL_MAX))
         plan_fail(p, IMPEL_E_ARGUMENT, "it must be greater than lower, with bins of a width that a double holds");
     return plan_own_call(p, &floating_bin,
-                         &(impel_row){5,
+                         &(impel_row){6,
                                       {plan_cast(p, x, f64), plan_double(p, from), plan_double(p, to),
-                                       plan_double(p, scale), plan_double(p, (double)bins)}});
+                                       plan_double(p, scale), plan_double(p, (double)bins), plan_word(p, bins - 1)}});
 }
 
 impel_type edge_type(impel_type numbers, impel_type edges)

@@ -1,16 +1,36 @@
 #include "segments.h"
 
+static const char complaint[] = "offsets: one is less than the one before it, or outside the range";
+
+/* The host stops at a fault, so it only has to look. There are at least two offsets. */
+static const impel_expr *plan_checked_offsets(plan *p, const impel_expr *given, size_t count, size_t n)
+{
+    impel_row held = row_of(given);
+    plan_hold(p, count, &held);
+    const impel_expr *later = plan_alias(p, held.column[0], 1, 1);
+    const impel_row nowhere = row_of(plan_placeholder(p));
+    impel_copy_task *check = plan_copy(p, count - 1, "offsets", &nowhere, &held);
+    check->mask = plan_builtin(p, IMPEL_BIT_OR, plan_builtin(p, IMPEL_LESS, later, held.column[0]),
+                               plan_builtin(p, IMPEL_LESS, plan_size(p, n), later));
+    plan_guard(p, plan_constant(p, check->mask->type, &(bool){true}), complaint, &check->out);
+    return held.column[0];
+}
+
 /* A device goes on to the next step whatever this one finds. So that step gets the running maximum of the offsets, cut
  * off at n, which is safe; and the offsets were right if that changed none. */
 impel_segments plan_segments(plan *p, const impel_range *offsets, size_t n)
 {
     impel_row given;
     impel_row again;
-    impel_scan_task *task = &plan_step(p, STEP_SCAN)->scan;
-    task->n = plan_input(p, offsets, "offsets", &given);
-    plan_reread(p, offsets, "offsets", (stretch){0, 1, task->n}, &again);
+    const size_t count = plan_input(p, offsets, "offsets", &given);
     if (given.count != 1 || !is_integer(given.column[0]->type))
         plan_fail(p, IMPEL_E_TYPE, "they must be integers");
+    if (!p->on_device && count > 1)
+        return (impel_segments){count - 1, plan_checked_offsets(p, plan_positions(p, &given), count, n)};
+
+    impel_scan_task *task = &plan_step(p, STEP_SCAN)->scan;
+    task->n = count;
+    plan_reread(p, offsets, "offsets", (stretch){0, 1, task->n}, &again);
     task->in = row_of(plan_builtin(p, IMPEL_MINIMUM, plan_positions(p, &given), plan_size(p, n)));
     task->keys.count = 0;
     task->differs = NULL;
@@ -22,8 +42,8 @@ impel_segments plan_segments(plan *p, const impel_range *offsets, size_t n)
     plan_operator(p, &maximum, NULL, &safe, &task->in, &task->op, &task->init);
     plan_operands(p, &task->in, 0, &running);
     plan_sink(p, "offsets", &safe, &running, &task->out);
-    plan_guard(p, plan_builtin(p, IMPEL_NOT_EQUAL_TO, running.column[0], plan_positions(p, &again)),
-               "offsets: one is less than the one before it, or outside the range", &task->out);
+    plan_guard(p, plan_builtin(p, IMPEL_NOT_EQUAL_TO, running.column[0], plan_positions(p, &again)), complaint,
+               &task->out);
     p->step_count -= task->n == 0;
     return (impel_segments){task->n ? task->n - 1 : 0, safe.column[0]};
 }

@@ -1,6 +1,7 @@
 /* The built-in operators over a run of elements: folds and scans. */
 #include "../../operations.h"
 #include "../loops.h"
+#include "../tuning.h"
 
 #include <impel/detail/scan_loop.h>
 #include <string.h>
@@ -95,12 +96,14 @@ fold_table BUILT(folds) = {ALL_TYPES(FOLD_ENTRIES)};
                 continue;                                                                                       \
             }                                                                                                   \
             const size_t covered = (n - 1) / LANES * LANES;                                                     \
+            __builtin_prefetch((const char *)(x + covered) + RUNS_AHEAD_BYTES, 0, 2);                           \
             bytes kept;                                                                                         \
             lanes next;                                                                                         \
             memcpy(&kept, rising + (n - covered) * sizeof(T), sizeof kept);                                     \
             memcpy(&next, x + n - LANES, sizeof next);                                                          \
             lanes sum = (lanes)(((bytes)next & kept) | ((bytes)(-(lanes){0}) & ~kept));                         \
             for (size_t i = 0; i < covered; i += LANES) {                                                       \
+                __builtin_prefetch((const char *)(x + i) + RUNS_AHEAD_BYTES, 0, 2);                             \
                 memcpy(&next, x + i, sizeof next);                                                              \
                 sum += next;                                                                                    \
             }                                                                                                   \
