@@ -39,18 +39,18 @@
 #define FOLD_IN_LANES(operation, kind, T, ...)                                                              \
     static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
     {                                                                                                       \
-        enum { LANES = 128 / sizeof(T) };                                                                   \
+        enum { ABREAST = 128 / sizeof(T) };                                                                 \
         const T *x = in;                                                                                    \
         T sum = x[0];                                                                                       \
         size_t i = 1;                                                                                       \
-        if (n >= LANES) {                                                                                   \
-            T lane[LANES];                                                                                  \
+        if (n >= ABREAST) {                                                                                 \
+            T lane[ABREAST];                                                                                \
             memcpy(lane, x, sizeof lane);                                                                   \
-            for (i = LANES; i + LANES <= n; i += LANES)                                                     \
+            for (i = ABREAST; i + ABREAST <= n; i += ABREAST)                                               \
                 _Pragma("GCC unroll 1")                                                                     \
-            for (size_t k = 0; k < LANES; k++)                                                              \
+            for (size_t k = 0; k < ABREAST; k++)                                                            \
                 lane[k] = combine_##operation##_##kind(lane[k], x[i + k], bound);                           \
-            for (size_t half = LANES / 2; half; half /= 2)                                                  \
+            for (size_t half = ABREAST / 2; half; half /= 2)                                                \
                 for (size_t k = 0; k < half; k++)                                                           \
                     lane[k] = combine_##operation##_##kind(lane[k], lane[k + half], bound);                 \
             sum = lane[0];                                                                                  \
@@ -87,22 +87,22 @@ fold_table BUILT(folds) = {ALL_TYPES(FOLD_ENTRIES)};
     {                                                                                                           \
         typedef T lanes __attribute__((vector_size(32)));                                                       \
         typedef T half __attribute__((vector_size(16)));                                                        \
-        enum { LANES = 32 / sizeof(T), MOST = 16 * LANES };                                                     \
+        enum { ABREAST = 32 / sizeof(T), MOST = 16 * ABREAST };                                                 \
         const T *x = in;                                                                                        \
         for (size_t r = 0, n; r < count; first = ends[r++], x += n) {                                           \
             n = ends[r] - first;                                                                                \
-            if (n < LANES || n > MOST) {                                                                        \
+            if (n < ABREAST || n > MOST) {                                                                      \
                 fold_PLUS_##kind(n, x, (T *)sums + r, NULL);                                                    \
                 continue;                                                                                       \
             }                                                                                                   \
-            const size_t covered = (n - 1) / LANES * LANES;                                                     \
+            const size_t covered = (n - 1) / ABREAST * ABREAST;                                                 \
             __builtin_prefetch((const char *)(x + covered) + RUNS_AHEAD_BYTES, 0, 2);                           \
             bytes kept;                                                                                         \
             lanes next;                                                                                         \
             memcpy(&kept, rising + (n - covered) * sizeof(T), sizeof kept);                                     \
-            memcpy(&next, x + n - LANES, sizeof next);                                                          \
+            memcpy(&next, x + n - ABREAST, sizeof next);                                                        \
             lanes sum = (lanes)(((bytes)next & kept) | ((bytes)(-(lanes){0}) & ~kept));                         \
-            for (size_t i = 0; i < covered; i += LANES) {                                                       \
+            for (size_t i = 0; i < covered; i += ABREAST) {                                                     \
                 __builtin_prefetch((const char *)(x + i) + RUNS_AHEAD_BYTES, 0, 2);                             \
                 memcpy(&next, x + i, sizeof next);                                                              \
                 sum += next;                                                                                    \
@@ -113,7 +113,7 @@ fold_table BUILT(folds) = {ALL_TYPES(FOLD_ENTRIES)};
             } split = {sum};                                                                                    \
             const half both = split.halves[0] + split.halves[1];                                                \
             T total = both[0];                                                                                  \
-            for (size_t k = 1; k < LANES / 2; k++)                                                              \
+            for (size_t k = 1; k < ABREAST / 2; k++)                                                            \
                 total = (T)(total + both[k]);                                                                   \
             ((T *)sums)[r] = total;                                                                             \
         }                                                                                                       \
