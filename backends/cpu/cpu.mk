@@ -1,4 +1,4 @@
-#Linked into both CPU modules.On x86 - 64 the loops are built a second time, for AVX2.
+# Linked into both CPU modules. On x86-64 the loops are built a second time, for AVX2.
 CPU_OBJECTS := $(call objects,$(wildcard backends/cpu/*.c backends/cpu/sort/*.c))
 CPU_LOOP_OBJECTS := $(call objects,$(wildcard backends/cpu/loops/*.c backends/cpu/sort/loops/*.c))
 CPU_WIDE_OBJECTS := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),$(CPU_LOOP_OBJECTS:.o=.avx2.o))
