@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-enum { NARROW = 56001, WIDE = 60001 }; /* both are long enough for the emulator's large tiles */
+enum { NARROW = 56001, WIDE = 60001 };
 
-/* The thresholds are read once, at the first call. */
+/* The tiles and thresholds of huge inputs. The variable is read once, at the first call. */
 __attribute__((constructor)) static void lower_thresholds(void)
 {
-    setenv("IMPEL_GPU_TUNE", "radix_wide=60000 binned_scatter=0", 1);
+    setenv("IMPEL_GPU_TUNE", "radix_pairs=512,92,2,0 radix_wide=60000 binned_scatter=0", 1);
 }
 
 typedef struct entry {

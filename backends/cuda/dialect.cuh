@@ -3,6 +3,9 @@
 #define IMPEL_DEVICE __device__ __forceinline__
 #define IMPEL_KERNEL(threads, blocks) extern "C" __global__ __launch_bounds__(threads, blocks)
 #define IMPEL_BLOCK_SHARED(T, name) __shared__ T name
+#define IMPEL_LAUNCH_SHARED(T, name)                                    \
+    extern __shared__ __attribute__((aligned(16))) char name##_bytes[]; \
+    T &name = *(T *)name##_bytes
 #define IMPEL_USER_BEGIN
 #define IMPEL_USER_END
 // Left to itself, NVRTC splits some 16-byte stores into four.
@@ -153,6 +156,11 @@ IMPEL_DEVICE void device_fence()
 IMPEL_DEVICE void *global_address(unsigned long long address)
 {
     return __cvta_global_to_generic(address);
+}
+template <class T>
+IMPEL_DEVICE T load_once(const T *word)
+{
+    return __ldcs(word);
 }
 IMPEL_DEVICE void prefetch(const void *address)
 {

@@ -18,10 +18,10 @@
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuStreamWriteValue32) \
     X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) \
-    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)
+    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) X(cuLaunchKernel)
 // clang-format on
 
-enum { MAX_DEVICES = 64, SIGNALS = 1024, POLL_NANOSECONDS = 2000000 };
+enum { MAX_DEVICES = 64, SIGNALS = 1024, POLL_NANOSECONDS = 2000000, UNASKED_SHARED = 48 << 10 };
 
 static struct {
     DRIVER_CALLS(SYMBOL_MEMBER)
@@ -86,6 +86,9 @@ static impel_status describe(int device, gpu_facts *facts)
         status = CALL(cuDeviceTotalMem, &facts->memory, handle);
     if (!status)
         status = CALL(cuDeviceGetAttribute, &facts->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle);
+    if (!status)
+        status =
+            CALL(cuDeviceGetAttribute, &facts->shared, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, handle);
     if (!status)
         status = CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle);
     if (!status)
@@ -279,10 +282,15 @@ static impel_status load(const void *image, size_t size, void **kernel)
     return status;
 }
 
-static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, void *argument, size_t size)
+static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, unsigned shared,
+                           void *argument, size_t size)
 {
     (void)size;
-    return CALL(cuLaunchKernel, kernel, blocks, 1, 1, threads, 1, 1, 0, stream, &argument, NULL);
+    const impel_status status =
+        shared > UNASKED_SHARED
+            ? CALL(cuFuncSetAttribute, kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared)
+            : IMPEL_OK;
+    return status ? status : CALL(cuLaunchKernel, kernel, blocks, 1, 1, threads, 1, 1, shared, stream, &argument, NULL);
 }
 
 static bool capturing(void *stream)

@@ -10,6 +10,7 @@ typedef struct gpu_facts {
     size_t memory;
     int warp; /* 32 or 64 */
     int multiprocessors;
+    int shared; /* the most bytes of shared memory that a launch can give a block; at least 48 KB */
 } gpu_facts;
 
 /* The dialect comes first in every kernel, after `#define IMPEL_WARP 32` or 64, and `#define IMPEL_BULKY 1` if elements
@@ -19,6 +20,7 @@ typedef struct gpu_facts {
  *   IMPEL_DEVICE                  the qualifiers of a function that is always inlined; valid on a member, so not static
  *   IMPEL_KERNEL(threads, blocks) those of the extern "C" entry, for `threads` a block and at least `blocks` resident
  *   IMPEL_BLOCK_SHARED(T, name)   declares `name`, a T in the block's shared memory; used once in a kernel
+ *   IMPEL_LAUNCH_SHARED(T, name)  in its place, for a T of more than 48 KB; the launch must ask for the bytes
  *   IMPEL_USER_BEGIN, _END        enclose functions without qualifiers, and make them device code
  *   IMPEL_STORE_16(to, x, y, z, w)  optional: stores four words in one access
  *   IMPEL_COPY_ASYNC(to, from, bytes)  optional: starts a copy of 4, 8 or 16 aligned bytes from global to shared memory
@@ -40,6 +42,7 @@ typedef struct gpu_facts {
  *   unsigned load_relaxed(const unsigned *), void store_relaxed(unsigned *, unsigned)      likewise
  *   unsigned shared_add(unsigned *, unsigned)                        fetch_add in shared memory; lanes go in any order
  *   void *global_address(unsigned long long)                         a pointer that is known not to be to shared memory
+ *   T load_once(const T *)                                           an unsigned integer that the caches need not keep
  *   void prefetch(const void *)                                      may bring a valid address into the last cache
  *   void device_fence()                                              orders this thread's accesses for all blocks
  *   void spin_pause()                                                in each round of a wait for another block
@@ -87,7 +90,8 @@ typedef struct gpu_runtime {
     /* Loads an image for good and finds its entry, `impel_kernel`. The image is freed afterwards. */
     impel_status (*load)(const void *image, size_t size, void **kernel);
     /* The entry's one parameter is a struct of `size` bytes, copied before this returns. */
-    impel_status (*launch)(void *kernel, void *stream, unsigned blocks, unsigned threads, void *argument, size_t size);
+    impel_status (*launch)(void *kernel, void *stream, unsigned blocks, unsigned threads, unsigned shared,
+                           void *argument, size_t size);
 
     /* Graph capture. A runtime that cannot take part leaves the last three NULL, and captured calls are refused. */
     bool (*capturing)(void *stream);

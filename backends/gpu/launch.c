@@ -25,6 +25,7 @@ size_t resident_blocks(const launch *l)
 impel_status launch_prepare(launch *l, impel_job *job, const gpu_task *task)
 {
     l->job = job;
+    l->shared = 0;
     l->facts = device_facts(job->device);
     l->head = &l->s.argument.head;
     const impel_status status = shape_of(&l->s, task, job, l->facts);
@@ -47,8 +48,8 @@ impel_status launch_run(launch *l, size_t blocks, size_t state_size)
     l->head->state = NULL;
     impel_status status = state_size ? lane_state(l->job, state_size, &l->head->state, &l->head->epoch) : IMPEL_OK;
     if (!status)
-        status = runtime->launch(l->kernel, l->job->stream, (unsigned)smaller(blocks, most), threads, &l->s.argument,
-                                 l->s.argument_size);
+        status = runtime->launch(l->kernel, l->job->stream, (unsigned)smaller(blocks, most), threads,
+                                 (unsigned)l->shared, &l->s.argument, l->s.argument_size);
     lane_state_done(l->job, l->head->state);
     return status;
 }

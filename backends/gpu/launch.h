@@ -9,6 +9,7 @@ typedef struct launch {
     const gpu_facts *facts;
     void *kernel;
     size_t tile;       /* elements: threads * vector * rounds */
+    size_t shared;     /* bytes for IMPEL_LAUNCH_SHARED: 0, until the primitive sets it; one number for a kernel */
     launch_head *head; /* with n, tiles and count filled in; a primitive may change it before each run */
     shape s;
 } launch;

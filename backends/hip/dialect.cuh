@@ -7,6 +7,9 @@
 #define IMPEL_KERNEL(threads, blocks) \
     extern "C" __global__ __launch_bounds__(threads, IMPEL_WARPS_PER_SIMD(threads, blocks))
 #define IMPEL_BLOCK_SHARED(T, name) __shared__ T name
+#define IMPEL_LAUNCH_SHARED(T, name)                                    \
+    extern __shared__ __attribute__((aligned(16))) char name##_bytes[]; \
+    T &name = *(T *)name##_bytes
 #define IMPEL_USER_BEGIN _Pragma("clang force_cuda_host_device begin")
 #define IMPEL_USER_END _Pragma("clang force_cuda_host_device end")
 
@@ -110,6 +113,11 @@ IMPEL_DEVICE void device_fence()
 IMPEL_DEVICE void *global_address(unsigned long long address)
 {
     return (void *)(__attribute__((address_space(1))) void *)address;
+}
+template <class T>
+IMPEL_DEVICE T load_once(const T *word)
+{
+    return __builtin_nontemporal_load(word);
 }
 IMPEL_DEVICE void prefetch(const void *)
 {

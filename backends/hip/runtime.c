@@ -48,6 +48,7 @@ static impel_status describe(int device, gpu_facts *facts)
              properties.gcnArchName);
 #endif
     facts->memory = properties.totalGlobalMem;
+    facts->shared = (int)properties.sharedMemPerBlock;
     facts->warp = properties.warpSize;
     facts->multiprocessors = properties.multiProcessorCount;
     return IMPEL_OK;
@@ -178,12 +179,13 @@ static impel_status load(const void *image, size_t size, void **kernel)
     return status;
 }
 
-static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, void *argument, size_t size)
+static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, unsigned shared,
+                           void *argument, size_t size)
 {
     /* Not the array of parameters, which ROCm 5 documents as unimplemented. */
     void *buffer[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, argument, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
                       HIP_LAUNCH_PARAM_END};
-    return CALL(hipModuleLaunchKernel, kernel, blocks, 1, 1, threads, 1, 1, 0, stream, NULL, buffer);
+    return CALL(hipModuleLaunchKernel, kernel, blocks, 1, 1, threads, 1, 1, shared, stream, NULL, buffer);
 }
 
 /* Only to refuse: a captured kernel would replay with stale state. */

@@ -7,6 +7,7 @@
 #define IMPEL_BLOCK_SHARED(T, name)                                             \
     static_assert(sizeof(T) <= 48 * 1024, "more shared memory than a GPU has"); \
     T &name = *(T *)emulator->shared_memory(sizeof(T))
+#define IMPEL_LAUNCH_SHARED(T, name) T &name = *(T *)emulator->launch_shared_memory(sizeof(T))
 #define IMPEL_USER_BEGIN
 #define IMPEL_USER_END
 
@@ -192,6 +193,11 @@ IMPEL_DEVICE void device_fence()
 IMPEL_DEVICE void *global_address(unsigned long long address)
 {
     return (void *)address;
+}
+template <class T>
+IMPEL_DEVICE T load_once(const T *word)
+{
+    return *word;
 }
 IMPEL_DEVICE void prefetch(const void *address)
 {

@@ -15,7 +15,7 @@ enum {
     MAX_WARPS = MAX_THREADS / 32,
     FEW_IN_FLIGHT = 6,
     MANY_IN_FLIGHT = 80, /* more than one warp can look back over at once */
-    SHARED_SIZE = 64 * 1024,
+    SHARED_SIZE = 192 * 1024,
     STACK_SIZE = 512 * 1024 + 320, /* odd, so that the stacks' tops fall in different cache sets */
     STACKS = MANY_IN_FLIGHT * MAX_THREADS,
     PATIENCE = 1000 /* turns in which a block spins, with nothing written anywhere, before it counts as stuck */
@@ -224,6 +224,13 @@ static void *shared_memory(unsigned long size)
     return memory;
 }
 
+static void *launch_shared_memory(unsigned long size)
+{
+    if (size > launch->shared)
+        stop(impel_fail(IMPEL_E_DEVICE, "%lu bytes of shared memory, in a launch with %u", size, launch->shared));
+    return shared_memory(size);
+}
+
 static void run_round(void)
 {
     order_left = 0;
@@ -311,6 +318,7 @@ static bool prepare(void)
     const char *seed = getenv("IMPEL_EMULATED_SEED");
     random_state = seed ? strtoull(seed, NULL, 10) : 1;
     services = (emulated_services){.shared_memory = shared_memory,
+                                   .launch_shared_memory = launch_shared_memory,
                                    .block_barrier = block_barrier,
                                    .warp_barrier = warp_barrier,
                                    .shuffle = shuffle,

@@ -5,13 +5,14 @@
 #include "emulated.h"
 #include "services.h"
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MAX_SHARED = 163 << 10 };
 
 typedef struct grid_launch {
     const emulated_kernel *kernel;
     const void *argument;
     unsigned blocks, threads; /* whole warps, and at most MAX_THREADS */
     unsigned warp;
+    unsigned shared; /* bytes for IMPEL_LAUNCH_SHARED */
 } grid_launch;
 
 /* The caller holds the emulator's lock. */

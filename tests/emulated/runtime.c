@@ -55,7 +55,11 @@ static impel_status open_devices(int *count)
 
 static impel_status describe(int device, gpu_facts *facts)
 {
-    *facts = (gpu_facts){.architecture = "host", .memory = MEMORY_CAPACITY, .warp = warp_width, .multiprocessors = 3};
+    *facts = (gpu_facts){.architecture = "host",
+                         .memory = MEMORY_CAPACITY,
+                         .warp = warp_width,
+                         .multiprocessors = 3,
+                         .shared = MAX_SHARED};
     snprintf(facts->name, sizeof facts->name, "emulated GPU %d, %d lanes", device, warp_width);
     return IMPEL_OK;
 }
@@ -173,7 +177,8 @@ static impel_status load(const void *image, size_t size, void **kernel)
     return status;
 }
 
-static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, void *argument, size_t size)
+static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, unsigned shared,
+                           void *argument, size_t size)
 {
     const impel_status status = check_entered(kernel);
     if (status)
@@ -184,10 +189,12 @@ static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned
     if (!blocks || !threads || threads % warp || threads > code->max_threads || threads > MAX_THREADS ||
         blocks > UINT_MAX / threads)
         return impel_fail(IMPEL_E_DEVICE, "a launch of %u blocks of %u threads", blocks, threads);
+    if (shared > MAX_SHARED)
+        return impel_fail(IMPEL_E_DEVICE, "a launch with %u bytes of shared memory", shared);
     if (size != code->argument_size)
         return impel_fail(IMPEL_E_DEVICE, "an argument of %zu bytes for a kernel that takes %lu", size,
                           code->argument_size);
-    return submit(stream, (work){.launch = {code, argument, blocks, threads, warp}}, NULL);
+    return submit(stream, (work){.launch = {code, argument, blocks, threads, warp, shared}}, NULL);
 }
 
 const gpu_runtime *emulated_runtime(int warp)

@@ -5,6 +5,7 @@
 typedef struct emulated_services {
     unsigned thread, block, blocks;
     void *(*shared_memory)(unsigned long size);
+    void *(*launch_shared_memory)(unsigned long size);
     void (*block_barrier)(void);
     void (*warp_barrier)(void);
     unsigned (*shuffle)(unsigned word, int lane);

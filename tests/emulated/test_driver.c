@@ -48,7 +48,7 @@ static impel_status run(const char *body)
     OK(gpu->load(image, size, &kernel));
     free(image);
     free(source);
-    OK(gpu->launch(kernel, NULL, BLOCKS, THREADS, &device, sizeof device));
+    OK(gpu->launch(kernel, NULL, BLOCKS, THREADS, 0, &device, sizeof device));
     OK(gpu->transfer(NULL, host, device, sizeof host));
     return gpu->stream_wait(NULL);
 }

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static gpu_facts target = {.name = "a compiler alone", .memory = 1 << 30, .multiprocessors = 100};
+static gpu_facts target = {.name = "a compiler alone", .memory = 1 << 30, .multiprocessors = 100, .shared = 48 << 10};
 static unsigned kernels;
 
 static impel_status describe(int device, gpu_facts *facts)
@@ -28,9 +28,10 @@ static impel_status load(const void *image, size_t size, void **kernel)
     return IMPEL_OK;
 }
 
-static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, void *argument, size_t size)
+static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, unsigned shared,
+                           void *argument, size_t size)
 {
-    (void)kernel, (void)stream, (void)blocks, (void)threads, (void)argument, (void)size;
+    (void)kernel, (void)stream, (void)blocks, (void)threads, (void)shared, (void)argument, (void)size;
     return IMPEL_OK;
 }
 

@@ -18,6 +18,9 @@ struct alignas(alignof(Value) > 8 ? alignof(Value) : 8) Record {
     Value value;
 };
 
+// A record as whole words. Stored member by member, its padding would leave the lines incomplete.
+typedef Bytes<sizeof(Record), sizeof(Record) % 16 ? 8 : 16> Filed;
+
 IMPEL_DEVICE Value *target_at(const Args &a, u32 index)
 {
     return (Value *)global_address(a.head.words[TARGET_WORD] + a.head.words[STRIDE_WORD] * index);
@@ -28,9 +31,9 @@ IMPEL_DEVICE u32 bin_of(const Args &a, u32 index)
     return index >> u32(a.head.words[SHIFT_WORD]);
 }
 
-IMPEL_DEVICE Record *records_of(const Args &a, u32 bin)
+IMPEL_DEVICE Filed *records_of(const Args &a, u32 bin)
 {
-    return (Record *)global_address(a.head.words[RECORDS_WORD]) + bin * a.head.words[CAPACITY_WORD];
+    return (Filed *)global_address(a.head.words[RECORDS_WORD]) + bin * a.head.words[CAPACITY_WORD];
 }
 
 IMPEL_DEVICE u64 *fill_of(const Args &a, u32 bin)

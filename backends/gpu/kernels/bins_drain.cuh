@@ -20,7 +20,7 @@ IMPEL_DEVICE void drain_tile(const Args &a, u32 tile)
     for (int r = 0; r < ROUNDS; r++) {
         records[r].index = NOWHERE;
         if (first + r * THREADS < fill)
-            records[r] = records_of(a, bin)[first + r * THREADS];
+            records[r] = bit_cast<Record>(read_once(records_of(a, bin) + first + r * THREADS));
     }
     store_records(a, records);
 }

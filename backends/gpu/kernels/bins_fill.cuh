@@ -5,7 +5,7 @@ namespace impel_gpu {
 constexpr u32 FEW_BINS = 4;
 
 struct BinStorage {
-    Record records[TILE];
+    Filed records[TILE];
     u64 shifts[RADIX]; // from a place in the tile to one in its bin
     u32 counters[RADIX];
     u32 sums[RADIX_WARPS];
@@ -68,18 +68,19 @@ IMPEL_DEVICE void file_records(const Args &a, BinStorage &shared, const Record (
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
         if (records[r].index != NOWHERE)
-            shared.records[shared_add(&shared.counters[records[r].index >> shift], 1)] = records[r];
+            shared.records[shared_add(&shared.counters[records[r].index >> shift], 1)] = bit_cast<Filed>(records[r]);
     if (has_digit())
         shared.shifts[thread_index()] = start - first_place;
     block_barrier();
     const u32 length = shared.length;
     IMPEL_PRAGMA(unroll 4)
     for (u32 place = thread_index(); place < length; place += THREADS) {
-        const Record record = shared.records[place];
+        const Filed filed = shared.records[place];
+        const Record record = bit_cast<Record>(filed);
         const u32 bin = bin_of(a, record.index);
         const u64 at = shared.shifts[bin] + place;
         if (at < a.head.words[CAPACITY_WORD])
-            records_of(a, bin)[at] = record;
+            records_of(a, bin)[at] = filed;
         else
             *target_at(a, record.index) = record.value;
     }
@@ -116,7 +117,7 @@ IMPEL_DEVICE void store_last_tile(const Args &a, u64 first)
 // There is a block for each tile.
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
-    IMPEL_BLOCK_SHARED(BinStorage, shared);
+    IMPEL_LAUNCH_SHARED(BinStorage, shared);
     if (block_index() < a.head.n / TILE)
         file_tile(a, shared, block_index());
     else

@@ -2,8 +2,6 @@
 
 namespace impel_gpu {
 
-constexpr int COPIES = 32 / PASSES;
-
 struct CountStorage {
     u32 counters[PASSES * RADIX * COPIES];
     bool is_first;
@@ -11,7 +9,7 @@ struct CountStorage {
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
-    IMPEL_BLOCK_SHARED(CountStorage, shared);
+    IMPEL_LAUNCH_SHARED(CountStorage, shared);
     Ledger *const ledger = memory_at<Ledger>(a, LEDGER_WORD);
     const Bits first_key = *memory_at<Bits>(a, KEYS_WORD);
     for (int i = thread_index(); i < PASSES * RADIX * COPIES; i += THREADS)

@@ -29,11 +29,12 @@ struct Digit {
 struct PassStorage {
     union {
         Bits keys[TILE];
-        Value values[HAS_VALUES ? TILE : 1];
+        Value values[HAS_VALUES && !TOGETHER ? TILE : 1];
     };
+    Value beside[TOGETHER ? TILE : 1];
     union {
         WarpCounters counters;
-        u8 digits[HAS_VALUES ? TILE : 1];
+        u8 digits[HAS_VALUES && !TOGETHER ? TILE : 1];
     };
     Offset shifts[RADIX]; // from a place in the tile to a position in the output
     Offset total_sums[RADIX_WARPS];
@@ -86,7 +87,7 @@ IMPEL_DEVICE void load_items(const Args &a, const Tile &tile, int word, T filler
     if (tile.length == TILE) {
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++)
-            items[r] = from[r * WARP];
+            items[r] = read_once(from + r * WARP);
     } else {
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++) {
@@ -119,7 +120,8 @@ IMPEL_DEVICE bool may_take_any_order(const Args &a, const Tile &tile, const Bits
 
 // Atomics go out a few at a time, ahead of the stores that wait for them.
 template <bool IN_ORDER>
-IMPEL_DEVICE void stage_keys(PassStorage &shared, const Bits (&keys)[ROUNDS], Places &places)
+IMPEL_DEVICE void stage_keys(PassStorage &shared, const Bits (&keys)[ROUNDS], const Value (&values)[ROUNDS],
+                             Places &places)
 {
     constexpr int BATCH = IN_ORDER ? 1 : 4;
     u32 *const next = shared.counters.own();
@@ -135,6 +137,8 @@ IMPEL_DEVICE void stage_keys(PassStorage &shared, const Bits (&keys)[ROUNDS], Pl
         IMPEL_UNROLL
         for (int k = 0; k < BATCH && first + k < ROUNDS; k++) {
             shared.keys[taken[k]] = keys[first + k];
+            if (TOGETHER == 2)
+                shared.beside[taken[k]] = values[first + k];
             places.set(first + k, taken[k]);
         }
     }
@@ -175,8 +179,6 @@ IMPEL_DEVICE void order_tile(const Args &a, PassStorage &shared, const Tile &til
 
     Bits keys[ROUNDS];
     load_items(a, tile, KEYS_WORD, padding(a), keys);
-    if (a.head.limit)
-        prefetch_tile<Bits>(a, tile, KEYS_WORD, tile.index + a.head.limit);
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
         shared_add(shared.counters.own() + digit_of(ordered(keys[r]), tile.pass), 1);
@@ -194,10 +196,19 @@ IMPEL_DEVICE void order_tile(const Args &a, PassStorage &shared, const Tile &til
         prefetch_tile<Value>(a, tile, VALUES_WORD, tile.index);
     block_barrier();
 
+    Value values[ROUNDS];
+    if (TOGETHER == 2)
+        load_items(a, tile, VALUES_WORD, Value{}, values);
     if (may_take_any_order(a, tile, keys))
-        stage_keys<false>(shared, keys, places);
+        stage_keys<false>(shared, keys, values, places);
     else
-        stage_keys<true>(shared, keys, places);
+        stage_keys<true>(shared, keys, values, places);
+    if (TOGETHER == 1) {
+        load_items(a, tile, VALUES_WORD, Value{}, values);
+        IMPEL_UNROLL
+        for (int r = 0; r < ROUNDS; r++)
+            shared.beside[places.get(r)] = values[r];
+    }
 
     if (has_digit() && tile.index) {
         start = look_back(word, inversion);
@@ -209,7 +220,7 @@ IMPEL_DEVICE void order_tile(const Args &a, PassStorage &shared, const Tile &til
 
 // Keys show their digits, and leave them for the values.
 template <bool KEYS, class T>
-IMPEL_DEVICE void store_place(PassStorage &shared, const Tile &tile, u32 place, const T &item, T *to)
+IMPEL_DEVICE void store_place(PassStorage &shared, const Tile &tile, u32 place, const T &item, T *to, Value *also)
 {
     u32 digit;
     if constexpr (KEYS)
@@ -217,21 +228,24 @@ IMPEL_DEVICE void store_place(PassStorage &shared, const Tile &tile, u32 place, 
     else
         digit = shared.digits[place];
     to[Offset(shared.shifts[digit] + place)] = item;
-    if (KEYS && HAS_VALUES)
+    if (TOGETHER)
+        also[Offset(shared.shifts[digit] + place)] = shared.beside[place];
+    else if (KEYS && HAS_VALUES)
         shared.digits[place] = u8(digit);
 }
 
 template <bool KEYS, class T>
-IMPEL_DEVICE void store_runs(PassStorage &shared, const Tile &tile, const T *staged, T *to)
+IMPEL_DEVICE void store_runs(PassStorage &shared, const Tile &tile, const T *staged, T *to, Value *also = nullptr)
 {
     if (tile.length == TILE) {
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++)
-            store_place<KEYS>(shared, tile, r * THREADS + thread_index(), T(staged[r * THREADS + thread_index()]), to);
+            store_place<KEYS>(shared, tile, r * THREADS + thread_index(), T(staged[r * THREADS + thread_index()]), to,
+                              also);
     } else {
         IMPEL_PRAGMA(unroll 2)
         for (int place = thread_index(); place < tile.length; place += THREADS)
-            store_place<KEYS>(shared, tile, place, T(staged[place]), to);
+            store_place<KEYS>(shared, tile, place, T(staged[place]), to, also);
     }
 }
 
@@ -251,7 +265,7 @@ IMPEL_DEVICE void take_tile(const Args &a, PassStorage &shared, int pass)
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
-    IMPEL_BLOCK_SHARED(PassStorage, shared);
+    IMPEL_LAUNCH_SHARED(PassStorage, shared);
     const int pass = int(a.head.words[PASS_WORD]);
     shared.counters.clear_own();
     take_tile(a, shared, pass);
@@ -264,11 +278,12 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
     Places places;
     order_tile(a, shared, tile, places);
     Value values[ROUNDS];
-    if (HAS_VALUES)
+    if (HAS_VALUES && !TOGETHER)
         load_items(a, tile, VALUES_WORD, Value{}, values);
     block_barrier();
-    store_runs<true>(shared, tile, shared.keys, buffer_of<Bits>(a, KEYS_WORD, !tile.from_spare));
-    if (!HAS_VALUES)
+    store_runs<true>(shared, tile, shared.keys, buffer_of<Bits>(a, KEYS_WORD, !tile.from_spare),
+                     buffer_of<Value>(a, VALUES_WORD, !tile.from_spare));
+    if (!HAS_VALUES || TOGETHER)
         return;
     block_barrier();
     IMPEL_UNROLL

@@ -18,8 +18,9 @@ static const char drain_text[] = {
 
 static const gpu_kernel filing_kernel = {
     .name = "scatter to bins", filing_geometry, {DIGITS_PART, {"bins.cuh", bins_text}, {"bins_fill.cuh", fill_text}}};
-static const gpu_kernel draining_kernel = {
-    .name = "scatter from bins", draining_geometry, {{"bins.cuh", bins_text}, {"bins_drain.cuh", drain_text}}};
+static const gpu_kernel draining_kernel = {.name = "scatter from bins",
+                                           draining_geometry,
+                                           {DIGITS_PART, {"bins.cuh", bins_text}, {"bins_drain.cuh", drain_text}}};
 
 /* As in kernels/bins.cuh. */
 enum { TARGET_WORD, STRIDE_WORD, FILLS_WORD, RECORDS_WORD, CAPACITY_WORD, SHIFT_WORD, AHEAD_WORD };
@@ -38,7 +39,7 @@ static bool gathers(const impel_expr *e, bool *seen)
 
 static bool suits(const impel_copy_task *t)
 {
-    if (t->out.count != 1 || t->in_place || t->n > UINT32_MAX)
+    if (t->out.count != 1 || t->in_place || t->n > INT32_MAX)
         return false;
     const impel_expr *target = t->out.store[0].target;
     if (target->kind != IMPEL_EXPR_GATHER || target->args[0]->kind != IMPEL_EXPR_MEMORY || target->limit == 0 ||
@@ -69,7 +70,7 @@ static void *make_bins(launch *filing, launch *draining, const impel_expr *targe
                               [RECORDS_WORD] = (uintptr_t)fills + FILLS_BYTES,
                               [CAPACITY_WORD] = capacity,
                               [SHIFT_WORD] = shift,
-                              [AHEAD_WORD] = tuned_threshold("draining_ahead", 0)};
+                              [AHEAD_WORD] = tuned_threshold("draining_ahead", 2)};
     memcpy(filing->head->words, words, sizeof words);
     memcpy(draining->head->words, words, sizeof words);
     filing->head->limit = draining->head->limit = target->limit;
@@ -94,6 +95,7 @@ impel_status gpu_binned_scatter(impel_job *job, const impel_copy_task *t, bool *
     if (!fills)
         return status;
     *done = true;
+    filing.shared = filing_shared(&filing.s);
     status = runtime->clear(job->stream, fills, FILLS_BYTES);
     if (!status)
         status = launch_run(&filing, filing.head->tiles, 0);

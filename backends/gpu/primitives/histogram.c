@@ -11,7 +11,6 @@ static const gpu_kernel kernel = {
     .name = "histogram", histogram_geometry, {TALLY_PART, {"histogram.cuh", histogram_text}}};
 
 enum { TOTALS_WORD, BINS_WORD, COPIES_WORD, STORING_WORD }; /* as in kernels/histogram.cuh */
-enum { BANKS = 32 };
 
 static impel_status count_in_copies(launch *l, size_t bins)
 {

@@ -1,6 +1,7 @@
 /* A radix sort from the lowest byte up. Sign and direction are arguments, so that few kernels serve all keys. */
 #include "../device.h"
 #include "../primitives.h"
+#include "../tuning.h"
 #include "../tuning/radix.h"
 #include "counting.h"
 
@@ -93,7 +94,8 @@ static gpu_task moving_task(const sorting *s, const gpu_kernel *kernel)
                       .constants = {{"FLOATING", s->floating},
                                     {"HAS_VALUES", s->value.size != 0},
                                     {"WIDE", s->n >= radix_wide_threshold()},
-                                    {"WINDOW", radix_window()}}};
+                                    {"WINDOW", radix_window(s->n, device_facts(s->job->device))},
+                                    {"TOGETHER", s->value.size ? (int)tuned_threshold("together", 0) : 0}}};
 }
 
 static impel_status run(const sorting *s, launch *l, size_t blocks, size_t state_size)
@@ -117,7 +119,10 @@ static impel_status count_digits(sorting *s, size_t chain_size)
     const size_t keys_size = chain_size ? align_up(s->n * s->bits.type.size, 256) : 0;
     const impel_row keys = {1, {&s->bits}};
     gpu_task task = keys_task(s, &count_kernel);
+    const size_t copies = radix_count_copies(s->n, s->bits.type.size, device_facts(s->job->device));
     task.in = &keys;
+    task.constants[1].name = "COPIES";
+    task.constants[1].value = (int)copies;
     launch l;
     impel_status status = launch_prepare(&l, s->job, &task);
     if (!status)
@@ -128,6 +133,7 @@ static impel_status count_digits(sorting *s, size_t chain_size)
     s->words.spare_keys = (char *)s->words.ledger + LEDGER_BYTES + chain_size;
     s->words.spare_values = (char *)s->words.spare_keys + keys_size;
     l.head->limit = chain_size;
+    l.shared = sizeof(uint32_t) * (s->bits.type.size * copies * RADIX + 1);
     return run(s, &l, tally_blocks(&l), state_with_slots(1, 1));
 }
 
@@ -148,7 +154,8 @@ static impel_status sort_in_passes(sorting *s)
     impel_status status = launch_prepare(&l, s->job, &task);
     if (status)
         return status;
-    l.head->limit = radix_prefetch_distance(l.facts);
+    l.head->limit = tuned_threshold("radix_ahead", 0);
+    l.shared = radix_pass_shared(&l.s, l.facts);
     status = count_digits(s, l.head->tiles * RADIX * (s->n >= radix_wide_threshold() ? 8 : 4));
     for (; !status && s->words.pass < s->bits.type.size; s->words.pass++)
         status = run(s, &l, l.head->tiles, 0);

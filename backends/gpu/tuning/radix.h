@@ -4,7 +4,10 @@
 
 #include "../shape.h"
 
-enum { RADIX = 256 }; /* as in kernels/digits.cuh */
+enum {
+    RADIX = 256, /* as in kernels/digits.cuh */
+    BANKS = 32   /* of shared memory */
+};
 
 /* A sort's task has the types of its keys and its values, and a scatter's the type of its values. */
 geometry radix_block_geometry(const shape *s, const gpu_facts *facts);
@@ -21,9 +24,15 @@ size_t radix_block_limit(size_t key_size);
 /* From this many keys on, positions take 64 bits. */
 size_t radix_wide_threshold(void);
 
-/* How many tiles a pass looks back over at once, and how many tiles ahead it prefetches. */
-int radix_window(void);
-size_t radix_prefetch_distance(const gpu_facts *facts);
+/* How many tiles a pass looks back over at once. */
+int radix_window(size_t n, const gpu_facts *facts);
+
+/* How many copies of each counter the counting keeps in shared memory. */
+size_t radix_count_copies(size_t n, size_t key_size, const gpu_facts *facts);
+
+/* The launch's shared memory. */
+size_t radix_pass_shared(const shape *s, const gpu_facts *facts);
+size_t filing_shared(const shape *s);
 
 /* How many counters a histogram's block has in shared memory. */
 size_t histogram_counters(void);
