@@ -6,30 +6,35 @@
 
 #include <string.h>
 
-/* Only checks if `p` is NULL. A plan is large, so this is kept out of the frames that a stack of systems repeats. */
-__attribute__((noinline)) static impel_status plan_and_run(const policy *p, const impel_call *call)
+/* Only checks if `p` is NULL, or if a derived algorithm's plan is not whole; *ran says which. A plan is large, so this
+ * is kept out of the frames that a stack of systems repeats. */
+__attribute__((noinline)) static impel_status plan_and_run(const policy *p, const impel_call *call, bool *ran)
 {
     plan work;
     plan_start(&work);
     work.on_device = p && p->where->devices;
     work.threshold = p && p->has_threshold ? p->threshold : SIZE_MAX;
+    work.whole = !call->what->derive;
     call->what->plan(&work, call);
     if (work.error.status)
         return impel_fail(work.error.status, "%s: %s", call->what->name, work.error.message);
-    return p ? execute(p, &work, call->what->name) : IMPEL_OK;
+    *ran = p && work.whole;
+    return *ran ? execute(p, &work, call->what->name) : IMPEL_OK;
 }
 
 impel_status check_call(const impel_call *call)
 {
-    return plan_and_run(NULL, call);
+    bool ran;
+    return plan_and_run(NULL, call, &ran);
 }
 
 static impel_status run_default(const policy *p, const impel_call *call)
 {
-    if (!call->what->derive)
-        return plan_and_run(p, call);
-    impel_status status = check_call(call);
-    if (status)
+    /* On the host a dispatch is much of a small call's cost, and without a custom system nothing would notice one. */
+    const bool direct = !call->what->derive || (!p->system->parent && !p->where->devices);
+    bool ran = false;
+    impel_status status = plan_and_run(direct ? p : NULL, call, &ran);
+    if (status || ran)
         return status;
     impel_policy inner = policy_publish(p);
     policy_in(&inner)->running = policy_in(&inner)->resume = NULL;

@@ -9,7 +9,7 @@ void plan_start(plan *p)
     p->argument = "";
     p->term_count = p->link_count = p->constant_bytes = p->step_count = 0;
     p->depth = 0;
-    p->on_device = false;
+    p->on_device = p->whole = false;
     p->threshold = SIZE_MAX;
     p->asked = (demands){.capacity = SIZE_MAX};
 }

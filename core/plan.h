@@ -77,6 +77,7 @@ typedef struct plan {
     carried_error error;
     const char *argument; /* the one being lowered, for messages */
     bool on_device;
+    bool whole;       /* the steps of a derived algorithm do all that its derivation would */
     size_t threshold; /* the policy's, or SIZE_MAX */
     demands asked;
     size_t term_count;

@@ -14,6 +14,7 @@ match plan_match(plan *p, const impel_call *call, const char *result)
 static void plan_find(plan *p, const impel_call *call)
 {
     const match found = plan_match(p, call, "index");
+    p->whole |= !call->functions[0];
     if (found.n)
         plan_step(p, STEP_FIND)->find = (impel_find_task){found.n, found.test, found.result};
     else

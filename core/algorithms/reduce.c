@@ -45,9 +45,19 @@ impel_status impel_transform_reduce(impel_policy p, impel_range in, impel_range 
                                       .functions = {&fn, &op}});
 }
 
-static void check_count(plan *p, const impel_call *call)
+static void plan_count_matches(plan *p, const impel_call *call)
 {
-    plan_match(p, call, "count");
+    const match found = plan_match(p, call, "count");
+    if (!found.n || !found.result || p->error.status)
+        return;
+    impel_reduce_task *task = &plan_step(p, STEP_REDUCE)->reduce;
+    const impel_row out = row_of(found.result);
+    const impel_fn plus = impel_plus;
+    task->n = found.n;
+    task->in = row_of(found.test);
+    plan_operator(p, &plus, NULL, &out, &task->in, &task->op, &task->init);
+    plan_operand_sink(p, "count", &out, &task->in, &task->out);
+    p->whole = true;
 }
 
 static impel_status derive_count(const impel_policy *p, const impel_call *call)
@@ -61,8 +71,8 @@ static impel_status derive_count_if(const impel_policy *p, const impel_call *cal
                         COUNT ? impel_into(COUNT) : impel_discard(1), impel_val((size_t)0), impel_plus);
 }
 
-ALGORITHM(count, check_count, derive_count, RANGE(0), VALUE(0), COUNT);
-ALGORITHM(count_if, check_count, derive_count_if, RANGE(0), FUNCTION(0), COUNT);
+ALGORITHM(count, plan_count_matches, derive_count, RANGE(0), VALUE(0), COUNT);
+ALGORITHM(count_if, plan_count_matches, derive_count_if, RANGE(0), FUNCTION(0), COUNT);
 
 impel_status impel_count(impel_policy p, impel_range in, impel_value value, size_t *count)
 {
