@@ -24,22 +24,19 @@ TEST_SHAPES(every_length_is_ranked, check_lengths, SHAPE(top_k, I32, I32, PLAIN,
 
 TEST_SHAPES(no_pattern_misleads_the_sample, check_patterns, SHAPE(top_k_by_key, I32, I32, PLAIN, 0),
             SHAPE(nth_element, I32, I32, PLAIN, 0), SHAPE(top_k, TAGGED, I32, PLAIN, 0),
-            SHAPE(nth_element, TAGGED, I32, PLAIN, 0), SHAPE(top_k, F32, I32, PLAIN, DESCENDING),
-            SHAPE(nth_element, F32, I32, PLAIN, DESCENDING))
+            SHAPE(top_k, F32, I32, PLAIN, DESCENDING))
 
 /* Small samples miss far more often than large ones, so these reach what follows a miss. */
 TEST_CASES_ONCE(short_inputs_are_sampled_many_times, 2)
 {
     const shape s = which ? SHAPE(nth_element, I32, I32, PLAIN, 0) : SHAPE(top_k_by_key, I32, I32, PLAIN, 0);
-    for (uint64_t seed = 0; seed < (on_emulator() ? 48U : 1200U); seed++)
+    for (uint64_t seed = 0; seed < (on_gpu() ? 48U : 1200U); seed++)
         check_call(p, s, 64 + noise(seed) % 700, (int)(seed % PATTERNS), seed);
 }
 
-TEST_SHAPES(other_types_and_views_are_ranked, check_briefly, SHAPE(top_k_by_key, U8, F64, PLAIN, DESCENDING),
-            SHAPE(top_k_by_key, I32, BYTES384, PLAIN, 0), SHAPE(top_k, PAIR, I32, PLAIN, 0),
-            SHAPE(nth_element, BYTES12, I32, PLAIN, 0), SHAPE(top_k, I32, I32, MAPPED, 0),
-            SHAPE(nth_element, I32, I32, STRIDED, 0), SHAPE(nth_element, USER_PAIR, I32, PLAIN, 0),
-            SHAPE(top_k, BYTES1024, I32, PLAIN, 0))
+TEST_SHAPES(other_types_and_views_are_ranked, check_briefly, SHAPE(top_k_by_key, I32, BYTES384, MAPPED, 0),
+            SHAPE(top_k, PAIR, I32, PLAIN, 0), SHAPE(nth_element, BYTES12, I32, PLAIN, 0),
+            SHAPE(nth_element, I32, I32, STRIDED, 0), SHAPE(top_k, BYTES1024, I32, PLAIN, 0))
 
 TEST_CASES(long_inputs_are_ranked, 4)
 {

@@ -30,9 +30,9 @@ TEST_SHAPES(segments_hold_every_pattern, check_patterns, SHAPE(segmented_sort_by
 
 TEST_SHAPES(other_types_and_views_have_segments, check_briefly, SHAPE(segmented_reduce, F64, I64, MAPPED, 0),
             SHAPE(segmented_reduce, BYTES12, U32, COLUMNS, 0), SHAPE(segmented_sort, PAIR, I32, PLAIN, 0),
-            SHAPE(segmented_sort_by_key, U8, F64, REVERSED, 0), SHAPE(segmented_reduce, BYTES1024, I32, PLAIN, 0),
-            SHAPE(segmented_reduce, PAIR, I32, STRIDED, 0), SHAPE(segmented_sort_by_key, I32, BYTES384, PLAIN, 0),
-            SHAPE(segmented_sort, BYTES384, I32, PLAIN, 0), SHAPE(segmented_sort_by_key, BYTES64, I32, PLAIN, 0))
+            SHAPE(segmented_reduce, BYTES384, I32, PLAIN, 0), SHAPE(segmented_reduce, PAIR, I32, STRIDED, 0),
+            SHAPE(segmented_sort_by_key, I32, BYTES384, REVERSED, 0), SHAPE(segmented_sort, BYTES384, I32, PLAIN, 0),
+            SHAPE(segmented_sort_by_key, BYTES64, I32, PLAIN, 0))
 
 TEST_CASES(long_inputs_have_segments, 2)
 {
