@@ -80,14 +80,14 @@ TEST_GPU(a_sort_is_stable_or_else_loses_nothing)
     }
 }
 
-/* Half of the segments are empty. */
-static size_t uneven_offsets(size_t *offsets, size_t most, size_t n, uint64_t seed)
+/* Half of the segments are empty, and the others shorter than 2^bits. */
+static size_t uneven_offsets(size_t *offsets, size_t most, size_t n, size_t bits, uint64_t seed)
 {
     size_t count = 0;
     offsets[0] = seed % 7;
     for (; count + 1 < most && offsets[count] < n - 2; count++) {
-        const uint64_t bits = noise(seed + count);
-        const size_t end = offsets[count] + (bits & 1 ? (bits >> 32) % (2U << (bits >> 8) % 12) : 0);
+        const uint64_t dice = noise(seed + count);
+        const size_t end = offsets[count] + (dice & 1 ? (dice >> 32) % (2U << (dice >> 8) % bits) : 0);
         offsets[count + 1] = end < n - 2 ? end : n - 2;
     }
     return count;
@@ -97,10 +97,10 @@ TEST_GPU(each_segment_takes_its_own_number_of_passes)
 {
     enum { MOST_OFFSETS = 1000 };
     for (size_t k = 0; k < LENGTH(trusts); k++) {
-        FOR_LENGTHS (n, 300, 500, 12000, k ? 9 : 30000) {
+        FOR_LENGTHS (n, 300, 500, 700, 2003, 2007, 12000, k ? 9 : 30000) {
             describe_case("length %zu, trusted %d", n, trusts[k]);
             size_t *offsets = ARRAY(size_t, MOST_OFFSETS);
-            const size_t count = uneven_offsets(offsets, MOST_OFFSETS, n, n + 1000 * k);
+            const size_t count = uneven_offsets(offsets, MOST_OFFSETS, n, n < 12000 ? 1 + n % 7 : 12, n + 1000 * k);
             uint32_t *x = ranked(n, 100);
             const impel_range keys = in_out(x, n);
             const impel_range values = positions(n);

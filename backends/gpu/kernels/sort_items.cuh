@@ -180,6 +180,7 @@ struct SortStorage {
     Segment first, last; // of the tile
     bool broken;
     Bounds bounds[SEGMENTED ? THREADS : 1]; // of the segment that each thread starts in
+    u16 longest[WARPS];                     // of those, in each warp
 };
 
 } // namespace impel_gpu

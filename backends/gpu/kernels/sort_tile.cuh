@@ -33,6 +33,16 @@ IMPEL_DEVICE u32 survey(const Args &a, SortStorage &shared, const Cover &cover, 
     return joined;
 }
 
+IMPEL_DEVICE void note_longest(SortStorage &shared)
+{
+    int longest = shared.bounds[thread_index()].end - shared.bounds[thread_index()].begin;
+    IMPEL_UNROLL
+    for (int distance = 1; distance < WARP; distance *= 2)
+        longest = greatest(longest, shuffle(longest, lane_index() ^ distance));
+    if (lane_index() == 0)
+        shared.longest[warp_index()] = u16(longest);
+}
+
 // Odd-even transposition, which is stable. Items k and k + 1 meet only if bit k of `joined` is set.
 IMPEL_DEVICE void sort_own(const Args &a, Item *own, u32 joined)
 {
@@ -56,27 +66,40 @@ IMPEL_DEVICE void sort_own(const Args &a, Item *own, u32 joined)
         own[k] = items[k];
 }
 
+// Joins the threads' sorted items. Once no segment is longer than a run, none reaches across two of the runs' ends, and
+// so one last level can merge at all of them.
+IMPEL_DEVICE void merge_levels(const Args &a, SortStorage &shared, int count)
+{
+    const int thread = thread_index();
+    int longest = SEGMENTED ? 0 : count;
+    IMPEL_UNROLL
+    for (int w = 0; SEGMENTED && w < WARPS; w++)
+        longest = greatest(longest, int(shared.longest[w]));
+    IMPEL_PRAGMA(unroll 1)
+    for (int half = 1; half * ITEMS < count; half *= 2) {
+        const bool last = SEGMENTED && longest <= half * ITEMS;
+        const int leader = thread & (last ? -half : -2 * half), second = last ? leader : leader + half;
+        int begin = (second - half) * ITEMS, end = least((second + half) * ITEMS, count);
+        if (SEGMENTED && second * ITEMS < end) {
+            begin = greatest(begin, int(shared.bounds[second].begin));
+            end = least(end, int(shared.bounds[second].end));
+        }
+        if (!merge_staged(a, shared.stage, begin, second * ITEMS, end, thread - leader, last ? THREADS : 2 * half))
+            shared.broken = true;
+        if (last)
+            break;
+    }
+}
+
 IMPEL_DEVICE void sort_staged(const Args &a, SortStorage &shared, int count, u32 joined)
 {
-    const int thread = thread_index(), own = count - thread * ITEMS;
-    Item *items = shared.stage.items + thread * ITEMS;
+    const int own = count - thread_index() * ITEMS;
+    Item *items = shared.stage.items + thread_index() * ITEMS;
     if (!SEGMENTED && own >= ITEMS)
         sort_own(a, items, ALL_JOINED);
     else if (own > 1)
         sort_own(a, items, joined & ((1U << (least(own, ITEMS) - 1)) - 1));
-    IMPEL_PRAGMA(unroll 1)
-    for (int half = 1; half * ITEMS < count; half *= 2) {
-        const int leader = thread & -2 * half;
-        int begin = leader * ITEMS, end = least(begin + 2 * half * ITEMS, count);
-        const int middle = begin + half * ITEMS;
-        if (SEGMENTED && middle < end) {
-            const Bounds across = shared.bounds[leader + half];
-            begin = greatest(begin, int(across.begin));
-            end = least(end, int(across.end));
-        }
-        if (!merge_staged(a, shared.stage, begin, middle, end, thread - leader, 2 * half))
-            shared.broken = true;
-    }
+    merge_levels(a, shared, count);
 }
 
 // Each segment goes to the buffer that its first pass reads. Only a tile's first and last can have passes.
@@ -101,6 +124,8 @@ IMPEL_DEVICE void sort_tile(const Args &a, SortStorage &shared, const Cover &cov
     const Buffer source = buffer_at(a, cover, false, start);
     stage_items<ITEMS>(shared.stage.items, source, count);
     const u32 joined = SEGMENTED ? survey(a, shared, cover, start, start + count) : ALL_JOINED;
+    if (SEGMENTED)
+        note_longest(shared);
     if (thread_index() == 0)
         shared.broken = false;
     IMPEL_AWAIT_COPIES();
