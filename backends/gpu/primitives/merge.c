@@ -66,7 +66,7 @@ impel_status gpu_merge(impel_job *job, const impel_merge_task *t)
         .out = &t->out,
         .count = t->count,
         .rows = {{"AKey", &t->a.keys}, {"BKey", &t->b.keys}, {"AWhole", &a_whole}, {"BWhole", &b_whole}},
-        .constants = {[MERGE_KIND] = {"KIND", t->kind},
+        .constants = {[MERGE_KIND] = {"KIND", (int)t->kind},
                       [MERGE_STAGED] = {"STAGED", row_size(&t->a.keys) <= LARGEST_STAGED_KEY},
                       [MERGE_HAS_VALUES] = {"HAS_VALUES", t->a.values.count > 0},
                       [MERGE_PLAIN_WIDTH] = {"PLAIN_WIDTH", plain_width(t)}}};

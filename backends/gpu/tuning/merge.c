@@ -55,16 +55,20 @@ size_t search_table_nodes(size_t element, size_t length, size_t needles)
     return nodes * element >= tuned_threshold("search_least_table", LEAST_TABLE_BYTES) ? nodes : 0;
 }
 
+/* How many items of `staged` bytes each thread has room for in shared memory. A merge reads a little past them. */
+static size_t room_for(size_t threads, size_t staged)
+{
+    return (SHARED_BYTES - threads * THREAD_BYTES) / ((threads + 2) * staged);
+}
+
 /* An item takes `held` bytes of registers and `staged` bytes of shared memory. */
 static geometry merging_geometry(tile_choice choice, size_t held, size_t staged)
 {
     size_t threads = larger((size_t)choice.threads, FEWEST_THREADS);
-    while (threads >= 2 * (size_t)FEWEST_THREADS && threads % FEWEST_THREADS == 0 &&
-           threads * (FEWEST_ITEMS * staged + THREAD_BYTES) > SHARED_BYTES)
-        threads /= 2;
-    const size_t room = (SHARED_BYTES - threads * THREAD_BYTES) / ((threads + 2) * staged);
+    while (threads > FEWEST_THREADS && room_for(threads, staged) < FEWEST_ITEMS)
+        threads = align_up(threads / 2, FEWEST_THREADS);
     const size_t wanted = larger((size_t)choice.bytes / larger(held, 4), FEWEST_ITEMS) | 1;
-    const size_t items = (smaller(smaller(wanted, room), MOST_ITEMS) - 1) | 1;
+    const size_t items = (smaller(smaller(wanted, room_for(threads, staged)), MOST_ITEMS) - 1) | 1;
     /* A bound on registers suits the small items that it was measured with. */
     return (geometry){(int)threads, 1, (int)items, held <= 16 ? (int)choice.blocks : 1,
                       (int)larger((size_t)choice.waves, 1)};
