@@ -236,12 +236,7 @@ IMPEL_DEVICE Steps walk(const Args &a, const Tile &tile, Cursor at)
 IMPEL_DEVICE int list_kept(u16 *sources, Cursor at, Steps steps)
 {
     const u32 kept = steps.kept();
-    int through = count_ones(kept);
-    IMPEL_UNROLL
-    for (int distance = 1; distance < WARP; distance *= 2) {
-        const int earlier = shuffle(through, lane_index() - distance);
-        through += lane_index() >= distance ? earlier : 0;
-    }
+    const int through = sum_through_lane(count_ones(kept));
     int rank = through - count_ones(kept);
     IMPEL_UNROLL
     for (int k = 0; k <= ITEMS; k++) {
