@@ -6,6 +6,7 @@
 #include <impel/sequential.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 #define KERNEL(call) expect_kernel(#call, call)
 
@@ -117,6 +118,7 @@ ARRAYS(int, ints, N)
 ARRAYS(uint64_t, longs, N)
 ARRAYS(float, floats, N)
 ARRAYS(double, doubles, N)
+ARRAYS(double, many_doubles, 4 * (size_t)N)
 ARRAYS(point, points, N)
 ARRAYS(colour, colours, N)
 ARRAYS(matrix, matrices, N)
@@ -138,6 +140,7 @@ static void copies(impel_policy p)
                       impel_zip(doubles(0), impel_discard(N))));
     KERNEL(impel_gather(p, ints(0), colours(0), colours(1)));
     KERNEL(impel_scatter_if(p, doubles(0), shorts(0), flags(0), doubles(1), impel_identity));
+    KERNEL(impel_scatter(p, floats(0), ints(0), many_doubles(0)));
     KERNEL(impel_transform(p, impel_zip(ints(0), shorts(0)), longs(0), impel_divides));
     KERNEL(impel_transform_if(p, floats(0), floats(0), impel_bind(impel_power, impel_val(1.5f)),
                               impel_bind(impel_less, impel_val(3))));
@@ -214,12 +217,15 @@ static void groups(impel_policy p)
     KERNEL(impel_segmented_reduce(p, matrices(0), impel_indices(FEW), matrices(1), impel_val((matrix){.tag = 0}),
                                   multiply));
     KERNEL(impel_histogram(p, floats(0), impel_slice(ints(0), 0, FEW), impel_val(0), impel_val(1)));
+    KERNEL(impel_histogram(p, shorts(0), ints(0), impel_val(0), impel_val(1000)));
 }
 
 static void orderings(impel_policy p)
 {
     size_t count;
     KERNEL(impel_sort(p, ints(0), impel_less));
+    KERNEL(impel_sort(p, bytes(0), impel_less));
+    KERNEL(impel_sort_by_key(p, impel_slice(floats(0), 0, FEW), impel_slice(shorts(0), 0, FEW), impel_less));
     KERNEL(impel_stable_sort_by_key(p, doubles(0), points(0), impel_greater));
     KERNEL(impel_stable_sort_by_key(p, points(0), bytes(0), is_nearer));
     KERNEL(impel_segmented_sort(p, floats(0), impel_indices(FEW), impel_less));
@@ -230,6 +236,7 @@ static void orderings(impel_policy p)
 
 void compile_cases(impel_policy p)
 {
+    setenv("IMPEL_GPU_TUNE", "binned_scatter=1000000", 1); /* only into many_doubles */
     copies(p);
     user_functions(p);
     reductions(p);
