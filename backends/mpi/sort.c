@@ -4,6 +4,13 @@
 
 #include "slots.h"
 
+/* A local sort of anything but plain arrays takes up to two copies, and this much for each element's position and key.
+ */
+enum { SORT_OVERHEAD = 16, MOST_SLICES = 2 + SORT_OVERHEAD };
+
+/* The scratch for a part of up to this many pieces is not worth saving. */
+enum { SMALL_PART = 64 };
+
 /* Keys, and the values that stand beside them if there are any. */
 typedef struct pairs {
     impel_range keys;
@@ -14,15 +21,35 @@ typedef struct sorter {
     group *g;
     impel_policy local;
     pairs part;
-    bool has_values;
-    impel_fn less;
+    size_t n;
+    shape key_columns;
+    shape value_columns; /* none without values */
+    const impel_fn *less;
+    bool stable;
 } sorter;
 
-static impel_status sort_part(const sorter *s, bool stable)
+/* Room for another copy of the part. */
+typedef struct spare {
+    table keys;
+    table values;
+} spare;
+
+static bool has_values(const sorter *s)
 {
-    if (s->has_values)
-        return (stable ? impel_stable_sort_by_key : impel_sort_by_key)(s->local, s->part.keys, s->part.values, s->less);
-    return (stable ? impel_stable_sort : impel_sort)(s->local, s->part.keys, s->less);
+    return s->value_columns.count > 0;
+}
+
+static impel_status borrow_spare(const sorter *s, spare *room)
+{
+    room->values = (table){0};
+    const impel_status status = borrow_table(s->local, &s->key_columns, s->n, &room->keys);
+    return status ? status : borrow_table(s->local, &s->value_columns, s->n, &room->values);
+}
+
+static void return_spare(const spare *room)
+{
+    return_table(&room->values);
+    return_table(&room->keys);
 }
 
 /* Copies the elements from `first` to before `end`. */
@@ -30,7 +57,7 @@ static impel_status copy_run(const sorter *s, const pairs *from, const pairs *to
 {
     const size_t n = end - first;
     const impel_status status = impel_copy(s->local, slice_of(&from->keys, first, n), slice_of(&to->keys, first, n));
-    if (status || !s->has_values)
+    if (status || !has_values(s))
         return status;
     return impel_copy(s->local, slice_of(&from->values, first, n), slice_of(&to->values, first, n));
 }
@@ -43,59 +70,81 @@ static impel_status merge_pair(const sorter *s, const pairs *from, const pairs *
     const impel_range a = slice_of(&from->keys, bounds[0], left);
     const impel_range b = slice_of(&from->keys, bounds[1], right);
     const impel_range out = slice_of(&to->keys, bounds[0], left + right);
-    if (!s->has_values)
-        return impel_merge(s->local, a, b, out, s->less);
+    if (!has_values(s))
+        return impel_merge(s->local, a, b, out, *s->less);
     return impel_merge_by_key(s->local, a, b, slice_of(&from->values, bounds[0], left),
                               slice_of(&from->values, bounds[1], right), out,
-                              slice_of(&to->values, bounds[0], left + right), s->less);
+                              slice_of(&to->values, bounds[0], left + right), *s->less);
 }
 
-/* Halves the number of runs in each pass, back and forth between what was received and the part itself. */
-static impel_status merge_runs(const sorter *s, const pairs *received, uint64_t *bounds)
+/* Leaves the part sorted, given `count` sorted runs in it or in the spare. Each pass, from one to the other, halves
+ * their number. What is complete in the spare is copied back even after a failure. */
+static impel_status merge_runs(const sorter *s, const spare *room, bool in_spare, uint64_t *bounds, size_t count)
 {
+    const pairs other = {table_rows(&room->keys, 0, s->n),
+                         table_rows(has_values(s) ? &room->values : &room->keys, 0, s->n)};
     size_t runs = 0;
-    for (int r = 1; r <= s->g->size; r++)
+    for (size_t r = 1; r <= count; r++)
         if (bounds[r] > bounds[runs])
             bounds[++runs] = bounds[r];
-    const size_t n = bounds[runs];
-    const pairs *from = received;
     impel_status status = IMPEL_OK;
     for (; runs > 1 && !status; runs = (runs + 1) / 2) {
-        const pairs *to = from == received ? &s->part : received;
+        const pairs *from = in_spare ? &other : &s->part;
+        const pairs *to = in_spare ? &s->part : &other;
         for (size_t i = 0; i < runs && !status; i += 2) {
-            status = i + 1 < runs ? merge_pair(s, from, to, bounds + i) : copy_run(s, from, to, bounds[i], n);
+            status = i + 1 < runs ? merge_pair(s, from, to, bounds + i) : copy_run(s, from, to, bounds[i], s->n);
             bounds[i / 2] = bounds[i];
         }
-        bounds[(runs + 1) / 2] = n;
-        from = to;
+        bounds[(runs + 1) / 2] = s->n;
+        in_spare ^= !status;
     }
-    return status || from != received ? status : copy_run(s, received, &s->part, 0, n);
+    const impel_status copied = in_spare ? copy_run(s, &other, &s->part, 0, s->n) : IMPEL_OK;
+    return copied ? copied : status;
 }
 
-static impel_status receive(const sorter *s, const routes *planned, const impel_range *part, table *received)
+static impel_status sort_slice(const sorter *s, size_t first, size_t end)
 {
-    const shape columns = shape_of(*part);
-    const impel_status status = borrow_table(s->local, &columns, impel_length(*part), received);
-    return status ? status : exchange(s->g, s->local, planned, part, received);
+    const impel_range keys = slice_of(&s->part.keys, first, end - first);
+    const impel_range values = slice_of(&s->part.values, first, end - first);
+    if (has_values(s))
+        return (s->stable ? impel_stable_sort_by_key : impel_sort_by_key)(s->local, keys, values, *s->less);
+    return (s->stable ? impel_stable_sort : impel_sort)(s->local, keys, *s->less);
+}
+
+/* In slices if need be, so that the local sort's scratch is no larger than the part. */
+static impel_status sort_part(const sorter *s)
+{
+    const size_t row = row_size(&s->key_columns) + row_size(&s->value_columns);
+    if (s->n <= SMALL_PART * s->g->piece / row || (impel_range_data(s->part.keys) && impel_range_data(s->part.values)))
+        return sort_slice(s, 0, s->n);
+    const size_t slices = 2 + (SORT_OVERHEAD + row - 1) / row;
+    uint64_t bounds[MOST_SLICES + 1] = {0};
+    spare room;
+    impel_status status = borrow_spare(s, &room);
+    for (size_t i = 0; i < slices && !status; i++) {
+        bounds[i + 1] = bounds[i] + (s->n - bounds[i]) / (slices - i);
+        status = sort_slice(s, bounds[i], bounds[i + 1]);
+    }
+    if (!status)
+        status = merge_runs(s, &room, false, bounds, slices);
+    return_spare(&room);
+    return status;
 }
 
 /* No rank overwrites its part until all have received their elements, so a failure up to there loses none. */
 static impel_status redistribute(const sorter *s, const routes *planned)
 {
-    table keys = {0};
-    table values = {0};
-    impel_status status = receive(s, planned, &s->part.keys, &keys);
-    if (!status && s->has_values)
-        status = receive(s, planned, &s->part.values, &values);
+    spare received;
+    impel_status status = borrow_spare(s, &received);
+    if (!status)
+        status = exchange(s->g, s->local, planned, &s->part.keys, &received.keys);
+    if (!status && has_values(s))
+        status = exchange(s->g, s->local, planned, &s->part.values, &received.values);
     if (!status)
         status = vote(s->g, 0, 0, 0, NULL);
-    if (!status) {
-        const pairs received = {table_rows(&keys, 0, keys.rows),
-                                table_rows(s->has_values ? &values : &keys, 0, keys.rows)};
-        status = merge_runs(s, &received, planned->runs);
-    }
-    return_table(&values);
-    return_table(&keys);
+    if (!status)
+        status = merge_runs(s, &received, true, planned->runs, (size_t)s->g->size);
+    return_spare(&received);
     return status;
 }
 
@@ -107,21 +156,25 @@ static impel_status sort_across(const sorter *s)
     if (status)
         return status;
     const routes planned = {memory, (uint64_t *)memory + entries};
-    status = find_routes(s->g, s->local, &s->part.keys, s->less, &planned);
+    status = find_routes(s->g, s->local, &s->part.keys, *s->less, &planned);
     return status ? status : redistribute(s, &planned);
 }
 
 static impel_status run_sort(impel_policy p, const impel_range *keys, const impel_range *values, impel_fn less,
                              bool stable)
 {
-    const sorter s = {impel_state(p), impel_parent(p), {*keys, values ? *values : *keys}, values != NULL, less};
-    const size_t n = impel_length(*keys);
-    const shape key_columns = shape_of(*keys);
-    const shape value_columns = values ? shape_of(*values) : (shape){0};
+    const sorter s = {.g = impel_state(p),
+                      .local = impel_parent(p),
+                      .part = {*keys, values ? *values : *keys},
+                      .n = impel_length(*keys),
+                      .key_columns = shape_of(*keys),
+                      .value_columns = values ? shape_of(*values) : (shape){0},
+                      .less = &less,
+                      .stable = stable};
     census counted;
-    impel_status status = vote(s.g, mix(shape_hash(&key_columns), shape_hash(&value_columns)), n, 0, &counted);
+    impel_status status = vote(s.g, mix(shape_hash(&s.key_columns), shape_hash(&s.value_columns)), s.n, 0, &counted);
     if (!status)
-        status = sort_part(&s, stable);
+        status = sort_part(&s);
     return status || counted.holders < 2 ? status : sort_across(&s);
 }
 

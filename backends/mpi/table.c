@@ -62,7 +62,7 @@ impel_status take_table(group *g, impel_policy local, const shape *columns, size
     return status;
 }
 
-/* Column by column, so that the blocks which a local sort has just returned to the cache serve again. */
+/* Column by column, so that blocks which a local sort has just returned to the cache can serve again. */
 impel_status borrow_table(impel_policy local, const shape *columns, size_t rows, table *made)
 {
     impel_status status = IMPEL_OK;

@@ -121,11 +121,22 @@ static impel_status fail_in_turn(impel_policy p, const char *algorithm, const im
 
 typedef struct fallible {
     uint32_t keys[N], values[N];
+    bool lost; /* the ranks together no longer have every key, beside its value */
 } fallible;
 
 static impel_status sort_pairs(impel_policy p, fallible *d)
 {
-    return impel_sort_by_key(p, impel_span(d->keys, 40), impel_span(d->values, 40), impel_less);
+    enum { PAIRS = 40 };
+    uint64_t balance = 0;
+    for (size_t i = 0; i < PAIRS; i++)
+        balance += noise(d->keys[i]);
+    const impel_status status =
+        impel_sort_by_key(p, impel_span(d->keys, PAIRS), impel_span(d->values, PAIRS), impel_less);
+    for (size_t i = 0; i < PAIRS; i++)
+        balance -= noise(d->keys[i]) + (d->keys[i] != d->values[i]);
+    MPI_Allreduce(MPI_IN_PLACE, &balance, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    d->lost = balance != 0;
+    return status;
 }
 
 static impel_status scan_segments(impel_policy p, fallible *d)
@@ -142,19 +153,21 @@ static void fail_each_step(const world *w, impel_status (*call)(impel_policy p, 
     impel_policy local, all;
     EXPECT_OK(impel_register_system(NULL, w->local, &failing, &countdown, &local));
     EXPECT_OK(impel_mpi_open(MPI_COMM_WORLD, local, &all));
-    int step = 0;
+    int step = 0, first_loss = 0;
     for (impel_status status = IMPEL_E_DEVICE; status == IMPEL_E_DEVICE && step < 200;) {
-        fallible data;
+        fallible data = {.lost = false};
         for (size_t i = 0; i < N; i++)
             data.keys[i] = data.values[i] = (uint32_t)noise(i + N * (size_t)w->rank);
         step++;
         countdown = w->rank == w->ranks / 2 ? step : -1;
         status = call(all, &data);
+        first_loss = data.lost && !first_loss ? step : first_loss;
         if (w->rank == w->ranks / 2 && countdown > 0)
             EXPECT_OK(status);
         else if (status || w->rank == w->ranks / 2)
             EXPECT_ERROR(IMPEL_E_DEVICE, "was made to fail", status);
     }
+    EXPECT(!first_loss || (first_loss >= step - 2 && first_loss < step)); /* in the copies that end a sort */
     int extremes[2] = {step, -step};
     MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     EXPECT(step > 1 && step < 200 && extremes[0] == -extremes[1]);

@@ -109,7 +109,7 @@ static void metered_release(void *context, void *memory, size_t size, void *stre
 static impel_policy open_metered(meter *m)
 {
     const impel_allocator allocator = {metered_allocate, metered_release, m};
-    return open_with_piece(impel_with_allocator(impel_serial(), &allocator), "");
+    return open_with_piece(impel_with_allocator(impel_serial(), &allocator), "16384");
 }
 
 /* With all keys equal, then nearly all, and with one rank's part far shorter than the others'. */
@@ -128,6 +128,29 @@ TEST(equal_keys_take_no_more_than_twice_the_part_besides_it)
     EXPECT(m.peak <= 2 * n * sizeof *keys + slack && m.held == 0);
     EXPECT_OK(impel_mpi_close(p));
     free(keys);
+}
+
+/* The keys' two columns are a number's digits, and each number comes once on every rank. */
+TEST(zipped_keys_take_no_more_and_keep_their_order)
+{
+    const size_t n = 200000, slack = 400000;
+    uint16_t *columns = zeroed(3 * n, sizeof *columns), *high = columns, *low = high + n, *origins = low + n;
+    for (size_t i = 0; i < n; i++) {
+        high[i] = (uint16_t)(i * 7919 % n / 1000);
+        low[i] = (uint16_t)(i * 7919 % n % 1000);
+        origins[i] = (uint16_t)w->rank;
+    }
+    meter m = {.limit = SIZE_MAX};
+    const impel_policy p = open_metered(&m);
+    EXPECT_OK(impel_stable_sort_by_key(p, impel_zip(impel_span(high, n), impel_span(low, n)), impel_span(origins, n),
+                                       impel_less));
+    size_t wrong = 0;
+    for (size_t i = 0, at = n * (size_t)w->rank; i < n; i++, at++)
+        wrong += high[i] * 1000u + low[i] != at / (size_t)w->ranks || origins[i] != at % (size_t)w->ranks;
+    EXPECT(wrong == 0);
+    EXPECT(m.peak <= 2 * n * 3 * sizeof *columns + slack && m.held == 0);
+    EXPECT_OK(impel_mpi_close(p));
+    free(columns);
 }
 
 TEST(a_rank_without_memory_fails_the_sort_and_no_element_is_lost)
