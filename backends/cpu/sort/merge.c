@@ -9,12 +9,12 @@
 
 #include <string.h>
 
-typedef struct merge_job {
+typedef struct merge_call {
     schedule s;
     const impel_merge_task *task;
     impel_row rows[2]; /* the keys and values of a, and of b */
     size_t produced;
-} merge_job;
+} merge_call;
 
 /* A thread's view of one block. */
 typedef struct merged_block {
@@ -27,11 +27,11 @@ typedef struct merged_block {
     unsigned char *flags;          /* whether it has a partner, and then whether it stays */
 } merged_block;
 
-static void lay_out(const merge_job *job, tiles *engine, carver *memory, merged_block *b)
+static void lay_out(const merge_call *call, tiles *engine, carver *memory, merged_block *b)
 {
-    const impel_merge_task *task = job->task;
-    const size_t length = job->s.block_length;
-    merger_start(&b->merge, engine, task->order, &job->rows[0], task->a.keys.count, length, memory);
+    const impel_merge_task *task = call->task;
+    const size_t length = call->s.block_length;
+    merger_start(&b->merge, engine, task->order, &call->rows[0], task->a.keys.count, length, memory);
     b->whole[0] = (run){NULL, 0, task->a.n, &task->a.keys};
     b->whole[1] = (run){NULL, 0, task->b.n, &task->b.keys};
     for (size_t c = 0; c < b->merge.columns; c++) {
@@ -49,7 +49,7 @@ static void find_parts(merged_block *b, block at)
     take_front(&b->merge, rest, at.count, b->part, rest);
 }
 
-static void merge_parts(const merge_job *job, merged_block *b)
+static void merge_parts(const merge_call *call, merged_block *b)
 {
     const merger *m = &b->merge;
     char *columns[2][IMPEL_MAX_COLUMNS];
@@ -59,7 +59,7 @@ static void merge_parts(const merge_job *job, merged_block *b)
         for (size_t c = 0; c < m->columns; c++)
             found[c] = buffers[c] = b->room[c] + side * b->part[0].n * m->width[c];
         if (b->part[side].n)
-            read_run(m->engine, &job->rows[side], b->part[side].first, b->part[side].n, buffers, true, found);
+            read_run(m->engine, &call->rows[side], b->part[side].first, b->part[side].n, buffers, true, found);
         for (size_t c = 0; c < m->columns; c++)
             columns[side][c] = IMPEL_ADDRESS_(found[c]);
     }
@@ -125,25 +125,25 @@ static size_t keep_members(const merged_block *b, impel_merge_kind kind, size_t 
 
 static bool merge_block(schedule *s, worker *w, block at)
 {
-    merge_job *job = (merge_job *)s;
-    const impel_merge_task *task = job->task;
+    merge_call *call = (merge_call *)s;
+    const impel_merge_task *task = call->task;
     merged_block b;
-    lay_out(job, &w->engine, &(carver){w->extra, 0}, &b);
+    lay_out(call, &w->engine, &(carver){w->extra, 0}, &b);
     find_parts(&b, at);
-    merge_parts(job, &b);
+    merge_parts(call, &b);
     if (w->engine.faulted)
         return false;
     if (task->kind == IMPEL_MERGE_ALL) {
-        write_run(&w->engine, &task->out, at.first, at.count, &job->rows[0], (const void *const *)b.merged);
+        write_run(&w->engine, &task->out, at.first, at.count, &call->rows[0], (const void *const *)b.merged);
         return true;
     }
     const size_t kept = keep_members(&b, task->kind, at.count);
     if (w->engine.faulted || !await_turn(s, at))
         return false;
-    const size_t first = job->produced;
-    job->produced += kept;
+    const size_t first = call->produced;
+    call->produced += kept;
     pass_turn(s, at);
-    write_fitting(&w->engine, &task->out, first, kept, task->capacity, &job->rows[0], (void *const *)b.room, 0);
+    write_fitting(&w->engine, &task->out, first, kept, task->capacity, &call->rows[0], (void *const *)b.room, 0);
     return true;
 }
 
@@ -155,28 +155,28 @@ static impel_row joined_row(const impel_merge_input *in)
     return row;
 }
 
-impel_status cpu_merge(impel_job *shared, const impel_merge_task *task)
+impel_status cpu_merge(impel_job *job, const impel_merge_task *task)
 {
-    merge_job job;
-    job.task = task;
-    job.rows[0] = joined_row(&task->a);
-    job.rows[1] = joined_row(&task->b);
-    job.produced = 0;
+    merge_call call;
+    call.task = task;
+    call.rows[0] = joined_row(&task->a);
+    call.rows[1] = joined_row(&task->b);
+    call.produced = 0;
     footprint nodes = {0};
-    footprint_add_row(&nodes, &job.rows[0]);
-    footprint_add_row(&nodes, &job.rows[1]);
+    footprint_add_row(&nodes, &call.rows[0]);
+    footprint_add_row(&nodes, &call.rows[1]);
     footprint_add(&nodes, task->order.less);
     footprint_add_sink(&nodes, &task->out);
-    schedule_start(&job.s, shared, task->a.n + task->b.n, &nodes);
-    job.s.block_length = smaller(MERGE_PIECE, balanced_length(&job.s, MERGE_BLOCK_BYTES, row_bytes(&job.rows[0])));
+    schedule_start(&call.s, job, task->a.n + task->b.n, &nodes);
+    call.s.block_length = smaller(MERGE_PIECE, balanced_length(&call.s, MERGE_BLOCK_BYTES, row_bytes(&call.rows[0])));
     carver memory = {0};
     merged_block measured;
-    lay_out(&job, NULL, &memory, &measured);
-    job.s.extra_bytes = memory.used;
-    job.s.large_output = &task->out;
-    job.s.visit = merge_block;
-    const impel_status status = schedule_run(&job.s);
+    lay_out(&call, NULL, &memory, &measured);
+    call.s.extra_bytes = memory.used;
+    call.s.large_output = &task->out;
+    call.s.visit = merge_block;
+    const impel_status status = schedule_run(&call.s);
     if (!status && task->kind != IMPEL_MERGE_ALL)
-        deliver_count(shared, task->count, job.produced);
+        deliver_count(job, task->count, call.produced);
     return status;
 }

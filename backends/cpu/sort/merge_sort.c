@@ -149,4 +149,4 @@ static void merge_sort(const sorter *s, void *seat, stretch whole)
         sort_together(s, whole);
 }
 
-const sort_method by_merging = {MERGE_KEYS_PER_THREAD, lay_out_seat, lay_out_team, merge_sort};
+const sort_method by_merging = {lay_out_seat, lay_out_team, merge_sort};

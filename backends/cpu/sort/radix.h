@@ -33,7 +33,7 @@ typedef struct radix_seat {
 
 /* How many counts sort_cached needs for up to n items. */
 size_t cached_counts(size_t n);
-void sort_cached(const sorter *s, radix_seat *seat, stretch items);
+void sort_cached(const sorter *s, radix_seat *seat, stretch whole);
 
 /* Adds the keys' digits to `counts`, and meanwhile fetches as many keys from the address `soon` on. */
 void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts, uintptr_t soon);

@@ -234,4 +234,4 @@ static void radix_sort(const sorter *s, void *seat, stretch whole)
         split_and_sort(s, seat, whole);
 }
 
-const sort_method by_radix = {RADIX_KEYS_PER_THREAD, lay_out_seat, lay_out_team, radix_sort};
+const sort_method by_radix = {lay_out_seat, lay_out_team, radix_sort};

@@ -123,7 +123,7 @@ static void choose_threads(sorter *s)
 {
     const cpu_team *team = s->job->lane;
     const bool by_default = s->job->threshold == SIZE_MAX;
-    const size_t least = by_default ? s->method->keys_per_thread : 1;
+    const size_t least = !by_default ? 1 : s->method == &by_radix ? RADIX_KEYS_PER_THREAD : MERGE_KEYS_PER_THREAD;
     const bool parallel = team && s->n >= (by_default ? 2 * least : s->job->threshold);
     s->threads = parallel ? smaller((size_t)team->size(s->job->threads), s->n / least) : 1;
     s->most_alone = larger(s->n / (s->threads * SHARES_PER_THREAD), 2 * least - 1);

@@ -19,11 +19,10 @@ typedef struct stretch {
 typedef struct sorter sorter;
 
 typedef struct sort_method {
-    size_t keys_per_thread;
     /* Lay out a seat's tables, and the team's. */
     void *(*seat)(const sorter *s, carver *memory);
     void *(*team)(const sorter *s, carver *memory);
-    void (*sort)(const sorter *s, void *seat, stretch items);
+    void (*sort)(const sorter *s, void *seat, stretch whole);
 } sort_method;
 
 struct sorter {
@@ -49,7 +48,7 @@ void share_out(const sorter *s, void *seat, size_t tickets, ticket_visit *visit,
 void sort_segments(const sorter *s, void *seat, stretch whole, const uint64_t *offsets, size_t count);
 
 /* Moves the items home, if they are away. */
-void bring_home(const sorter *s, void *seat, stretch items);
+void bring_home(const sorter *s, void *seat, stretch whole);
 
 static inline size_t item_bytes(const sorter *s)
 {
