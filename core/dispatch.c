@@ -34,7 +34,7 @@ static impel_status run_default(const policy *p, const impel_call *call)
     const bool direct = !call->what->derive || (!p->system->parent && !p->where->devices);
     bool ran = false;
     impel_status status = plan_and_run(direct ? p : NULL, call, &ran);
-    if (status || ran)
+    if (status || ran || !call->what->derive)
         return status;
     impel_policy inner = policy_publish(p);
     policy_in(&inner)->running = policy_in(&inner)->resume = NULL;

@@ -20,10 +20,10 @@ typedef struct histogram_run {
     void *shared;
 } histogram_run;
 
-typedef struct tally {
-    uint32_t bin;
-    uint32_t count;
-} tally;
+/* A bin in the low half, and its count above: one word, so that a load can be forwarded from the store before it. */
+typedef uint64_t tally;
+
+static const tally ONCE = (tally)1 << 32;
 
 #define BY_COUNTER(width, ...)         \
     if ((width) == sizeof(uint32_t)) { \
@@ -75,11 +75,16 @@ static void add_to_slot(const histogram_run *run, void *table, const void *slots
     BY_COUNTER(run->width, ((counter *)table)[at] += (counter)count;)
 }
 
+static bool all_alike(const void *values, size_t n, size_t size)
+{
+    return !memcmp(values, (const char *)values + size, (n - 1) * size);
+}
+
 static void count_in_private(const histogram_run *run, worker *w, const void *bins, const window *at)
 {
     const size_t n = at->count;
     const size_t size = run->bytes ? sizeof(uint8_t) : sizeof(uint32_t);
-    const bool alike = !memcmp(bins, (const char *)bins + size, (n - 1) * size);
+    const bool alike = all_alike(bins, n, size);
     const void *slots = run->bytes ? bins : w->extra;
     void *table = table_in(&run->s, w->extra);
     if (!run->bytes)
@@ -107,14 +112,16 @@ static void add_to_shared(const histogram_run *run, const tally *tallies, size_t
     BY_COUNTER(run->width, {
         counter *const table = run->shared;
         for (size_t i = 0; i < n; i++) {
+            const size_t bin = (uint32_t)tallies[i];
+            const counter count = (counter)(tallies[i] / ONCE);
             if (i + PREFETCH_DISTANCE < n)
-                __builtin_prefetch(table + smaller(tallies[i + PREFETCH_DISTANCE].bin, bins), 1);
-            if (tallies[i].bin >= bins || !tallies[i].count)
+                __builtin_prefetch(table + smaller((uint32_t)tallies[i + PREFETCH_DISTANCE], bins), 1);
+            if (bin >= bins || !count)
                 continue;
             if (alone)
-                table[tallies[i].bin] += tallies[i].count;
+                table[bin] += count;
             else
-                __atomic_fetch_add(&table[tallies[i].bin], tallies[i].count, __ATOMIC_RELAXED);
+                __atomic_fetch_add(&table[bin], count, __ATOMIC_RELAXED);
         }
     })
 }
@@ -123,15 +130,17 @@ static void count_in_shared(const histogram_run *run, worker *w, const uint32_t 
 {
     tally *recent = table_in(&run->s, w->extra);
     tally *evicted = w->extra;
+    const size_t limit = run->task->bins;
+    const size_t each = all_alike(bins, n, sizeof *bins) ? n : 1;
     size_t count = 0;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n; i += each) {
         const uint32_t bin = bins[i];
         tally *place = &recent[(uint64_t)(bin * 0x9E3779B1U) * RECENT_BINS >> 32];
         const tally old = *place;
-        const uint32_t differs = old.bin != bin;
+        const uint64_t differs = (uint32_t)old != bin;
         evicted[count] = old;
-        count += differs;
-        *place = (tally){bin, (old.count & (differs - 1)) + 1};
+        count += differs & ((uint32_t)old < limit);
+        *place = ((old & (differs - 1)) | bin) + each * ONCE;
     }
     add_to_shared(run, evicted, count);
 }
