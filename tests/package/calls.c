@@ -18,7 +18,8 @@ int main(int argc, char **argv)
         return 1;
     }
     const impel_status short_output = impel_copy(p, letters, impel_discard(3));
-    if (impel_sort(impel_async(p, NULL), letters, impel_greater) || impel_synchronize(p))
+    if (impel_reverse_copy(p, letters, impel_discard(8)) || impel_sort(impel_async(p, NULL), letters, impel_greater) ||
+        impel_synchronize(p))
         return 1;
     printf("%zu %s %s\n", index, impel_status_name(short_output), (const char *)text);
 }

@@ -7,10 +7,12 @@ tool=$(realpath "$2")
 results='4 IMPEL_E_RANGE rpllleaa'
 
 same "the ranges" "main: push impel@impel_find 8
-main: push impel@impel_find_if 8
-main: pop impel
 main: pop impel
 main: push impel@impel_copy 8
+main: pop impel
+main: push impel@impel_reverse_copy 8
+main: push impel@impel_copy 8
+main: pop impel
 main: pop impel
 worker: push impel@impel_sort 8
 worker: pop impel
