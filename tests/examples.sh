@@ -51,6 +51,7 @@ reference_frequencies() {
 
 test_word_frequency() {
     cat README.md docs/*.md core/*.c >"$scratch/prose"
+    [ ! -d /usr/share/common-licenses ] || cat /usr/share/common-licenses/* >>"$scratch/prose"
     # Words that agree in their first 7, 8 and 9 bytes, UTF-8, Latin-1, a control character, and each kind of line end.
     printf 'abcdefgh abcdefg abcdefghi abcdefghj\rabcdefgh\tabcdefghi\r\nabcdefghij abcdefgh\001 ' >"$scratch/alike"
     printf 'caf\303\251 cafe caf\351 \303\240 \302\240 caf\303\251\nabcdefghi' >>"$scratch/alike"
