@@ -3,6 +3,7 @@
 #define IMPEL_BACKENDS_SIZES_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 static inline size_t smaller(size_t a, size_t b)
 {
@@ -17,6 +18,14 @@ static inline size_t larger(size_t a, size_t b)
 static inline size_t divide_up(size_t a, size_t b)
 {
     return a / b + (a % b != 0);
+}
+
+/* For scratch that grows with a lazy range, which can be of any length. A product that overflows gives a size that no
+ * allocation can have, and to which a little more can still be added. */
+static inline size_t size_of_many(size_t count, size_t size)
+{
+    const size_t impossible = SIZE_MAX / 2;
+    return size && count > impossible / size ? impossible : count * size;
 }
 
 /* `alignment` is a power of two. */

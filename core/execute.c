@@ -128,10 +128,10 @@ static impel_status run_job(const policy *p, job *j, plan *work, bool *handed_ov
     const impel_device_table *devices = j->where->devices;
     impel_status status = launch(p, j, work, &staged);
     if (!status && p->pending && !staged.count && !j->shared.recording) {
-        status = devices->mark(&j->shared);
-        *handed_over = !status;
+        *handed_over = devices->mark(&j->shared) == IMPEL_OK;
         if (*handed_over)
             return IMPEL_OK;
+        status = catch_up(p); /* the work is already queued, so for want of an event it is waited for */
     }
     /* Also after a failure, since earlier steps may still be using the scratch. */
     if (devices && !j->shared.recording) {

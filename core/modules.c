@@ -4,7 +4,9 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,9 +79,31 @@ void modules_list(void (*found)(const char *name))
         list_folder(s.folder, found);
 }
 
+/* The loader maps a file's segments without looking at its length, and then dies of SIGBUS. Other faults it reports. */
+static bool is_truncated(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const uint64_t length = (uint64_t)lseek(file, 0, SEEK_END);
+    ElfW(Ehdr) head;
+    ElfW(Phdr) segment;
+    const bool is_elf = pread(file, &head, sizeof head, 0) == sizeof head &&
+                        memcmp(head.e_ident, ELFMAG, SELFMAG) == 0 && head.e_phentsize == sizeof segment;
+    bool truncated = false;
+    for (size_t i = 0; is_elf && i < head.e_phnum && !truncated; i++)
+        truncated =
+            pread(file, &segment, sizeof segment, (off_t)(head.e_phoff + i * sizeof segment)) != sizeof segment ||
+            (segment.p_type == PT_LOAD && segment.p_offset + segment.p_filesz > length);
+    close(file);
+    return truncated;
+}
+
 static impel_status load(const char *path, const char *symbol, module_function **function)
 {
     impel_trace("open %s", path);
+    if (is_truncated(path))
+        return impel_fail(IMPEL_E_UNAVAILABLE, "its module is truncated: %s", path);
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!module)
         return impel_fail(IMPEL_E_UNAVAILABLE, "its module does not load: %s", dlerror());

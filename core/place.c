@@ -39,6 +39,22 @@ void place_release(place *where, impel_memory_kind kind, void *memory)
         free(memory);
 }
 
+void bounce_take(bounce *b, size_t wanted)
+{
+    b->size = wanted < BOUNCE_SIZE ? wanted : BOUNCE_SIZE;
+    b->memory = b->size > sizeof b->reserve ? allocate_host(b->size) : NULL;
+    if (!b->memory) {
+        b->memory = b->reserve;
+        b->size = sizeof b->reserve;
+    }
+}
+
+void bounce_return(bounce *b)
+{
+    if (b->memory != b->reserve)
+        free(b->memory);
+}
+
 /* One side is a device of `mover`'s backend; the other is the host or a device of the same backend. */
 static impel_status transfer_by(place *mover, void *to, const void *from, size_t size, const impel_stream *stream)
 {
@@ -49,16 +65,16 @@ static impel_status transfer_by(place *mover, void *to, const void *from, size_t
 
 static impel_status transfer_through_host(located to, located from, size_t size, const impel_stream *stream)
 {
-    const size_t step = size < BOUNCE_SIZE ? size : BOUNCE_SIZE;
-    void *bounce = NULL;
-    impel_status status = place_allocate(&host_place, IMPEL_MEMORY_DEVICE, step, &bounce);
-    for (size_t done = 0; done < size && !status; done += step) {
-        const size_t part = size - done < step ? size - done : step;
-        status = transfer_by(from.where, bounce, (char *)from.data + done, part, stream);
+    bounce through;
+    bounce_take(&through, size);
+    impel_status status = IMPEL_OK;
+    for (size_t done = 0; done < size && !status; done += through.size) {
+        const size_t part = size - done < through.size ? size - done : through.size;
+        status = transfer_by(from.where, through.memory, (char *)from.data + done, part, stream);
         if (!status)
-            status = transfer_by(to.where, (char *)to.data + done, bounce, part, stream);
+            status = transfer_by(to.where, (char *)to.data + done, through.memory, part, stream);
     }
-    free(bounce);
+    bounce_return(&through);
     return status;
 }
 

@@ -33,4 +33,15 @@ typedef struct located {
  * belongs to the device that makes it, else with that device's default stream. */
 impel_status place_transfer(located to, located from, size_t size, const impel_stream *stream);
 
+/* Host memory that bytes pass through, a part at a time. Results come back this way, and an algorithm that works in
+ * place must not run out of memory half-way, so there is a small reserve. */
+typedef struct bounce {
+    char *memory;
+    size_t size; /* at least that of any element */
+    char reserve[4 * IMPEL_MAX_ELEMENT_SIZE];
+} bounce;
+
+void bounce_take(bounce *b, size_t wanted);
+void bounce_return(bounce *b);
+
 #endif

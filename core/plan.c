@@ -28,6 +28,10 @@ void plan_fail(plan *p, impel_status status, const char *format, ...)
 
 planned_step *plan_step(plan *p, step_kind kind)
 {
+    if (p->step_count == PLAN_STEPS) {
+        plan_fail(p, IMPEL_E_ARGUMENT, "the call needs more than %d steps; use fewer columns", PLAN_STEPS);
+        p->step_count--;
+    }
     planned_step *s = &p->steps[p->step_count++];
     s->kind = kind;
     return s;

@@ -66,10 +66,11 @@ static void discover_modules(void)
     unlock(LOCK_REGISTRY);
 }
 
-static void open_once(entry *e)
+/* Returns false if memory ran out. That alone may pass, so the next call tries again. */
+static bool open_once(entry *e)
 {
     if (e->opened)
-        return;
+        return true;
     lock(LOCK_REGISTRY);
     if (!e->opened) {
         /* A constructor leaves the thread's message as it was. */
@@ -79,9 +80,10 @@ static void open_once(entry *e)
             carry_error(&e->error, status, "backend '%s' is unavailable: %s", e->name, impel_last_error());
         outcome_raise(&before);
         outcome_clear(&before);
-        e->opened = true;
+        e->opened = status != IMPEL_E_MEMORY;
     }
     unlock(LOCK_REGISTRY);
+    return e->opened;
 }
 
 /* Looking up a name */
@@ -169,7 +171,8 @@ impel_policy impel_backend(const char *name)
     }
     if (!e)
         return unknown_name(bare);
-    open_once(e);
+    if (!open_once(e))
+        return policy_failed(IMPEL_E_MEMORY, "out of memory while opening the backend");
     if (!e->system)
         return policy_failed(e->error.status, e->error.message);
     impel_policy p = e->system->own;

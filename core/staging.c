@@ -139,15 +139,20 @@ impel_status staging_copy_in(staging *s, job *j, const impel_stream *stream)
 /* The bytes between the elements are not the call's to write: another thread may be using them. */
 static impel_status copy_out_elements(const term *t, extent from, uintptr_t to, job *j, const impel_stream *stream)
 {
-    void *bounce = NULL;
-    impel_status status = place_allocate(&host_place, IMPEL_MEMORY_DEVICE, from.size, &bounce);
-    if (!status)
-        status =
-            place_transfer((located){&host_place, bounce}, (located){j->where, (void *)from.low}, from.size, stream);
+    bounce through;
+    bounce_take(&through, from.size);
     const size_t stride = (size_t)llabs(t->expr.stride);
-    for (size_t i = 0; i < t->use.count && !status; i++)
-        memcpy((char *)to + i * stride, (char *)bounce + i * stride, t->use.width);
-    free(bounce);
+    const size_t step = stride ? (through.size - t->use.width) / stride + 1 : t->use.count;
+    impel_status status = IMPEL_OK;
+    for (size_t done = 0; done < t->use.count && !status; done += step) {
+        const size_t count = t->use.count - done < step ? t->use.count - done : step;
+        status = place_transfer((located){&host_place, through.memory},
+                                (located){j->where, (void *)(from.low + done * stride)},
+                                (count - 1) * stride + t->use.width, stream);
+        for (size_t i = 0; i < count && !status; i++)
+            memcpy((char *)to + (done + i) * stride, through.memory + i * stride, t->use.width);
+    }
+    bounce_return(&through);
     return status;
 }
 

@@ -111,8 +111,9 @@ impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
     run.s.visit = flags ? count_block : reduce_block;
 
     void *partials = NULL;
-    impel_status status =
-        run.s.threads > 1 ? impel_job_scratch(job, block_count(&run.s) * run.op.size, &partials) : IMPEL_OK;
+    impel_status status = run.s.threads > 1
+                              ? impel_job_scratch(job, size_of_many(block_count(&run.s), run.op.size), &partials)
+                              : IMPEL_OK;
     run.partials = partials;
     if (!status)
         status = schedule_run(&run.s);

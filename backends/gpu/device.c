@@ -21,6 +21,7 @@ impel_status devices_open(int *count)
         status = compiler->open();
     if (status || *count < 1)
         return status;
+    free(facts); /* from an attempt that ran out of memory */
     facts = calloc((size_t)*count, sizeof *facts);
     if (!facts)
         return impel_fail(IMPEL_E_MEMORY, "out of memory");

@@ -7,17 +7,18 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define ENTRY_SUFFIX ".kernel"
 
-enum { CACHE_LIMIT = 512 << 20, ENTRY_LIMIT = 64 << 20, NAME_SIZE = 64 };
+enum { USUAL_CACHE_LIMIT = 512 << 20, ENTRY_LIMIT = 64 << 20, NAME_SIZE = 64 };
 
 typedef struct header {
     char magic[8];
@@ -132,26 +133,40 @@ bool disk_cache_read(const char *key, void **image, size_t *size)
     return found;
 }
 
-/* Adds up the entries, after removing those last used by `cutoff`. Sets *oldest to the time of the oldest left. */
-static size_t sweep(DIR *listing, time_t cutoff, time_t *oldest)
+static size_t cache_limit(void)
 {
-    size_t total = 0;
-    *oldest = time(NULL);
+    const char *text = secure_getenv("IMPEL_CACHE_BYTES");
+    return text && *text && !text[strspn(text, "0123456789")] ? strtoull(text, NULL, 10) : USUAL_CACHE_LIMIT;
+}
+
+typedef struct census {
+    size_t bytes;
+    double oldest, newest; /* times of last use */
+} census;
+
+/* Adds up the entries, after removing those last used by `cutoff`. */
+static census sweep(DIR *listing, double cutoff)
+{
+    census left = {0, INFINITY, -INFINITY};
     rewinddir(listing);
     for (const struct dirent *item; (item = readdir(listing));) {
         struct stat facts;
         if (strspn(item->d_name, "0123456789abcdef") != 16 ||
             strncmp(item->d_name + 16, ENTRY_SUFFIX, strlen(ENTRY_SUFFIX)) != 0 ||
-            fstatat(dirfd(listing), item->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0 ||
-            (facts.st_mtime <= cutoff && unlinkat(dirfd(listing), item->d_name, 0) == 0))
+            fstatat(dirfd(listing), item->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
-        total += (size_t)facts.st_size;
-        *oldest = facts.st_mtime < *oldest ? facts.st_mtime : *oldest;
+        const double used = (double)facts.st_mtim.tv_sec + (double)facts.st_mtim.tv_nsec / 1e9;
+        if (used <= cutoff && unlinkat(dirfd(listing), item->d_name, 0) == 0)
+            continue;
+        left.bytes += (size_t)facts.st_size;
+        left.oldest = used < left.oldest ? used : left.oldest;
+        left.newest = used > left.newest ? used : left.newest;
     }
-    return total;
+    return left;
 }
 
-/* Each round removes the older half of the entries' span of time. Closes the folder. */
+/* Each round removes the older half of the entries' span of time, which a wrong clock may have put in the future.
+ * Closes the folder. */
 static void evict(int folder)
 {
     DIR *listing = fdopendir(folder);
@@ -159,11 +174,18 @@ static void evict(int folder)
         close(folder);
         return;
     }
-    time_t cutoff = 0;
-    time_t oldest = 0;
-    for (int round = 0; round < 40 && sweep(listing, cutoff, &oldest) > CACHE_LIMIT; round++)
-        cutoff = oldest + (time(NULL) - oldest) / 2;
+    const size_t limit = cache_limit();
+    census left = sweep(listing, -INFINITY);
+    for (int round = 0; round < 64 && left.bytes > limit; round++)
+        left = sweep(listing, (left.oldest + left.newest) / 2);
     closedir(listing);
+}
+
+/* A write past the process's limit would end it with SIGXFSZ. */
+static bool may_write(size_t size)
+{
+    struct rlimit limit;
+    return size <= ENTRY_LIMIT && getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
 static bool write_all(int file, const void *data, size_t size)
@@ -174,7 +196,7 @@ static bool write_all(int file, const void *data, size_t size)
 void disk_cache_write(const char *key, const void *image, size_t size)
 {
     static atomic_uint written;
-    const int folder = open_folder(true);
+    const int folder = may_write(sizeof(header) + strlen(key) + size) ? open_folder(true) : -1;
     if (folder < 0)
         return;
     char name[NAME_SIZE];

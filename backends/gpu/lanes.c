@@ -40,6 +40,7 @@ static pool *pools;
 
 impel_status lanes_open(int device_count)
 {
+    free(pools); /* from an attempt that ran out of memory */
     pools = calloc((size_t)device_count, sizeof *pools);
     return pools ? IMPEL_OK : impel_fail(IMPEL_E_MEMORY, "out of memory");
 }
@@ -117,7 +118,7 @@ void lane_return(impel_job *job, bool failed)
 static impel_status grow_state(const impel_job *job, lane *l, size_t size)
 {
     size_t capacity = LEAST_STATE;
-    while (capacity < size)
+    while (capacity < size && capacity <= SIZE_MAX / 4)
         capacity *= 2;
     impel_trace("allocate %zu bytes of kernel state", capacity);
     /* An earlier step of this job may still be using the old one. */

@@ -8,7 +8,8 @@ enum { LINE_WORDS = 16, FIRST_SLOT_WORD = 2 * LINE_WORDS }; /* as in kernels/til
 
 size_t state_with_slots(size_t slots, size_t value_size)
 {
-    return 8 * (FIRST_SLOT_WORD + slots * LINE_WORDS * divide_up(value_size, 4 * (size_t)LINE_WORDS));
+    return 8 * (size_t)FIRST_SLOT_WORD +
+           size_of_many(slots, 8 * (size_t)LINE_WORDS * divide_up(value_size, 4 * (size_t)LINE_WORDS));
 }
 
 size_t look_back_state(const launch *l, size_t value_size)

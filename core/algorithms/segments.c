@@ -54,6 +54,8 @@ static void plan_segmented_reduce(plan *p, const impel_call *call)
     impel_row out;
     task.n = plan_input(p, &RANGE(0), "in", &task.in);
     task.segments = plan_segments(p, &RANGE(1), task.n);
+    if (task.n + task.segments.count < task.n)
+        plan_fail(p, IMPEL_E_RANGE, "their number and the input's length add up to more than a size_t holds");
     plan_output(p, &RANGE(2), "out", task.segments.count, WRITE_ALL, &out);
     plan_value(p, &VALUE(0), "init"); /* refuses impel_none */
     plan_operator(p, &FUNCTION(0), &VALUE(0), &out, &task.in, &task.op, &task.init);
