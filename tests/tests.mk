@@ -16,6 +16,9 @@ TEST_ENVIRONMENT = IMPEL_CACHE_DIR="$${IMPEL_CACHE_DIR:-$(abspath $(BUILD))/kern
 $(call objects,$(TEST_SOURCES)) $(TEST_SUPPORT) $(TEST_CHECKS): OWN_FLAGS = $(CHECK_CFLAGS) -ffp-contract=off
 # It shows that Impel keeps a * b + c apart even where the program would fuse them.
 $(call objects,tests/test_language.c): OWN_FLAGS = $(CHECK_CFLAGS) -ffp-contract=fast
+# It calls from a parallel region of its own.
+$(call objects,tests/test_callers.c): OWN_FLAGS = $(CHECK_CFLAGS) $(if $(HAS_OPENMP),-fopenmp)
+$(BUILD)/tests/test_callers: private CHECK_LIBS += $(if $(HAS_OPENMP),-fopenmp)
 
 # An archive, so that a suite links only what it uses.
 $(BUILD)/objects/tests/checks.a: $(TEST_CHECKS)

@@ -1,6 +1,6 @@
 #include "buffers.h"
 
-#include "expect.h"
+#include "suite.h"
 
 #include <stdlib.h>
 
@@ -79,6 +79,29 @@ void *contents(impel_range r)
 bool buffers_in_vectors(void)
 {
     return use_vectors;
+}
+
+uint64_t buffers_digest(bool only_fixed)
+{
+    uint64_t digest = 0;
+    for (const held *h = everything; h; h = h->next) {
+        if (!h->original || (only_fixed && !h->fixed))
+            continue;
+        uint64_t *words = calloc(h->size / sizeof *words + 1, sizeof *words);
+        expect(words != NULL);
+        expect_ok(impel_copy(owner, h->whole, impel_span((unsigned char *)words, h->size)));
+        for (size_t i = 0; i <= h->size / sizeof *words; i++)
+            digest = noise(digest ^ words[i]);
+        free(words);
+    }
+    return digest;
+}
+
+void buffers_restore(void)
+{
+    for (const held *h = everything; h; h = h->next)
+        if (h->original)
+            expect_ok(impel_copy(owner, impel_span(h->original, h->size), h->whole));
 }
 
 static void free_everything(void)

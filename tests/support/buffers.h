@@ -37,6 +37,12 @@ void *contents(impel_range r);
 /* Whether buffers are in vectors. */
 bool buffers_in_vectors(void);
 
+/* A hash of what all the buffers hold, or only the fixed ones. */
+uint64_t buffers_digest(bool only_fixed);
+
+/* Gives every buffer its first contents back. */
+void buffers_restore(void);
+
 void buffers_start(impel_policy p, bool in_vectors);
 void buffers_finish(void);
 

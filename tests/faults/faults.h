@@ -1,0 +1,34 @@
+/* Faults on demand. The program holds its own copy of the library, linked so that its allocations come here. */
+#ifndef IMPEL_TESTS_FAULTS_H
+#define IMPEL_TESTS_FAULTS_H
+
+#include <impel/impel.h>
+
+/* Of the calls that can fail from now on, number `which` does, and no other. */
+void fault_arm(long which);
+
+/* Returns the name of the call that failed, or NULL if there were too few. */
+const char *fault_disarm(void);
+
+/* Counts a call that can fail, and says whether it must. */
+bool fault_strikes(const char *call);
+
+/* Between these the thread's calls neither count nor fail: the emulator's own allocations are not the library's. */
+void faults_suspend(void);
+void faults_resume(void);
+
+/* Blocks of the heap. Each allocation, stream and event of the emulator holds one. */
+long live_blocks(void);
+
+/* The backend "emulated-faulty" is the emulated GPU with a driver and a compiler that can fail. */
+
+/* Makes every kernel new to it, so that the next call compiles and loads. */
+void forget_kernels(void);
+
+/* The blocks that its kernels keep for good. */
+long blocks_of_kernels(void);
+
+/* For the backend under test. */
+impel_allocator faulty_allocator(void);
+
+#endif
