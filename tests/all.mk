@@ -1,8 +1,8 @@
 JOBS ?= $(shell nproc)
 # Longest first, so that no core is left idle at the end.
-CHECKS := test-emulated lint test-kernels test-clang test-conformance test-examples test-cuda test-tsan bench-build
+CHECKS := test-sanitizers test-emulated lint test-kernels test-conformance test-faults test-examples test-cuda test-tsan bench-build
 
-.PHONY: setup test test-clang
+.PHONY: setup test test-sanitizers
 setup: ## Install the packages that the tests need
 	tests/setup.sh
 
@@ -10,5 +10,14 @@ setup: ## Install the packages that the tests need
 test: $(filter setup,$(MAKECMDGOALS)) ## Run every check, with warnings as errors
 	$(MAKE) -j$(JOBS) --output-sync=target --no-print-directory WERROR=1 $(CHECKS)
 
-test-clang: ## Build everything with clang and run the Check suites
-	$(MAKE) BUILD=$(BUILD)/clang CC=clang CXX=clang++ NVCC= examples test-conformance
+# It is the second compiler's build too. The CPU's loops have so many accesses that inline checks take minutes to compile.
+SANITIZED_BUILD := BUILD=$(BUILD)/sanitizers CC=clang CXX=clang++ NVCC= SANITIZE=address,undefined CFLAGS='-O1 -g1' \
+    CXXFLAGS='-O1 -g1' CPU_LOOP_FLAGS='$(LIBRARY_FLAGS) -ffp-contract=off -fno-sanitize=null,pointer-overflow \
+    -fsanitize-trap=undefined -fsanitize-address-outline-instrumentation'
+# Tests ask for impossible sizes on purpose. The leak checker misreads the thread-local storage of an opened libomp.
+SANITIZER_OPTIONS := ASAN_OPTIONS=detect_leaks=1:allocator_may_return_null=1:intercept_tls_get_addr=0:handle_sigill=1
+SANITIZED_CHECKS ?= test-conformance test-faults
+
+test-sanitizers: ## Build with clang, and run the suites on the CPU under AddressSanitizer and UndefinedBehaviorSanitizer
+	$(SANITIZER_OPTIONS) IMPEL_TEST_BACKENDS=serial,openmp \
+	    $(MAKE) $(SANITIZED_BUILD) FAULT_BACKENDS=serial,openmp $(SANITIZED_CHECKS)

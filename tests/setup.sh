@@ -25,6 +25,7 @@ need pkg-config command -v pkg-config
 need cmake command -v cmake
 need check pkg-config --exists check
 need libomp-dev has_header clang omp.h
+need libclang-rt-dev sh -c 'echo "int main(void) {}" | clang -fsanitize=address,undefined -x c - -o /dev/null'
 need libopenmpi-dev sh -c 'echo "#include <mpi.h>" | mpicc -E -x c -'
 need openmpi-bin command -v mpirun
 need libamdhip64-dev has_header gcc hip/hip_version.h
