@@ -8,7 +8,8 @@
 #endif
 
 /* A load that follows a store to an address still unknown may have to wait for it. So each loop over digits works in
- * batches, and makes all of a batch's loads of one kind before the stores that depend on them. */
+ * batches, and makes all of a batch's loads of one kind before the stores that depend on them. Stores
+ * leave the core in order, so a batch's targets are prefetched to let their misses overlap. */
 enum { BATCH = 8 };
 #define IN_BATCHES(n, function, ...)         \
     do {                                     \
@@ -69,6 +70,12 @@ INLINED void deal_batch(size_t first, size_t count, const uint16_t *digits, uint
 {
     size_t places[BATCH];
     take_places(first, count, digits, next, places);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++) {
+        __builtin_prefetch(to.column[KEYS] + places[k] * key_width, 1);
+        if (value_width)
+            __builtin_prefetch(to.column[VALUES] + places[k] * value_width, 1);
+    }
 #pragma GCC unroll 8
     for (size_t k = 0; k < count; k++)
         memcpy(to.column[KEYS] + places[k] * key_width, from.column[KEYS] + (first + k) * key_width, key_width);
@@ -150,6 +157,9 @@ INLINED void collect_batch(size_t first, size_t count, const bursts *b, char *bu
     size_t places[BATCH];
     __builtin_prefetch((const void *)((uintptr_t)from + (first + DIGIT_TILE) * width));
     take_places(first, count, digits, b->next, places);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++)
+        __builtin_prefetch(buffers + (size_t)digits[first + k] * BURST_BYTES + places[k] % length * width, 1);
 #pragma GCC unroll 8
     for (size_t k = 0; k < count; k++) {
         const size_t d = digits[first + k];
