@@ -31,7 +31,7 @@ TEST_SHAPES(every_pattern_has_runs, check_patterns, SHAPE(reduce_by_key, TAGGED,
             SHAPE(run_length_encode, I32, I32, PLAIN, 0), SHAPE(reduce_by_key, F32, F32, PLAIN, 0))
 
 TEST_SHAPES(other_types_and_views_have_runs, check_briefly, SHAPE(reduce_by_key, PAIR, BYTES12, COLUMNS, 0),
-            SHAPE(reduce_by_key, U8, BYTES384, PLAIN, 0), SHAPE(reduce_by_key, BYTES1024, F64, PLAIN, 0),
+            SHAPE(reduce_by_key, U8, BYTES64, PLAIN, 0), SHAPE(reduce_by_key, BYTES1024, F64, PLAIN, 0),
             SHAPE(reduce_by_key, USER_PAIR, WIDE_PAIR, REVERSED, 0), SHAPE(run_length_encode, U8, U64, MAPPED, 0),
             SHAPE(reduce_by_key, I64, BYTES1024, PLAIN, 0), SHAPE(reduce_by_key, I16, U8, PERMUTED, 0),
             SHAPE(run_length_encode, BYTES12, U32, SHIFTED, 0))
