@@ -1,4 +1,5 @@
 /* A policy's allocator, and the default one. */
+#include "checks/checks.h"
 #include "support/arena.h"
 #include "support/calls.h"
 #include "support/child.h"
@@ -60,6 +61,16 @@ TEST_ONCE(an_allocator_serves_all_scratch_even_when_it_aligns_to_four_bytes)
         expect_equal(cached_by_the_call, 0);
         expect_all_returned(a);
         expect(a->granted > before || !(job / 2 == OVERLAPPING_COPY || (on_gpu() && job % 2)));
+    }
+}
+
+/* The arena is guarded and holds no zeros, so this also finds scratch that is overrun or taken to be clear. */
+TEST_ONCE(every_algorithm_works_in_scratch_that_aligns_to_four_bytes)
+{
+    SAMPLED_ALGORITHMS(k)
+    {
+        const impel_policy skewed = impel_with_threads(with_arena(p, arena_new(4, MAX_BLOCKS)), 3);
+        check_call(skewed, (shape){k, I32, I32, PLAIN, 0}, 9001, DUPLICATED, 1);
     }
 }
 

@@ -104,11 +104,13 @@ void check_call(impel_policy p, shape s, size_t n, int pattern, uint64_t seed)
                .choices = noise(seed),
                .count = UNTOUCHED};
     f->check(&t);
+    expect_equal(t.calls, 1);
     buffers_finish();
 }
 
-void finish_at(const char *file, int line, const trial *t, impel_status status)
+void finish_at(const char *file, int line, trial *t, impel_status status)
 {
+    t->calls++;
     if (!status && t->shape.flags & QUEUED)
         status = impel_synchronize(t->waiting);
     expect_status_at(file, line, status, t->too_short ? IMPEL_E_RANGE : IMPEL_OK, algorithm_name(t->shape.algorithm));

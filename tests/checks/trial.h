@@ -15,7 +15,8 @@ typedef struct trial {
     int pattern;
     uint64_t layouts, choices; /* the states of two streams of random numbers */
     bool too_short;            /* an output is, so the call must fail */
-    size_t count;              /* for the call's count or index */
+    int calls;
+    size_t count; /* for the call's count or index */
 } trial;
 
 /* A family's check. */
@@ -47,7 +48,7 @@ void check_search(trial *t);
 
 /* Calls the algorithm, if it is the trial's, and waits for it. */
 #define RUN(name, ...) (IS(name) ? finish_at(__FILE__, __LINE__, t, impel_##name(t->p, __VA_ARGS__)) : (void)0)
-void finish_at(const char *file, int line, const trial *t, impel_status status);
+void finish_at(const char *file, int line, trial *t, impel_status status);
 
 const element *element_numbered(int which);
 
