@@ -157,12 +157,14 @@ static void check_reduce(impel_policy p, size_t n, bool transforms)
 
 TEST_CASES(reduce_folds_in_order, ELEMENT_TYPES)
 {
+    which = folded_type(which);
     EACH_LENGTH (n)
         check_reduce(p, n, false);
 }
 
 TEST_CASES(transform_reduce_folds_the_results, ELEMENT_TYPES)
 {
+    which = folded_type(which);
     EACH_LENGTH (n)
         check_reduce(p, n, true);
 }
@@ -263,24 +265,28 @@ static void check_scan(impel_policy p, size_t n, bool exclusive, bool keyed)
 
 TEST_CASES(inclusive_scan_gives_every_prefix, ELEMENT_TYPES)
 {
+    which = which == BYTES384 ? which : folded_type(which); /* the one large fold that a real GPU runs */
     EACH_LENGTH (n)
         check_scan(p, n, false, false);
 }
 
 TEST_CASES(exclusive_scan_starts_from_its_init, ELEMENT_TYPES)
 {
+    which = folded_type(which);
     EACH_LENGTH (n)
         check_scan(p, n, true, false);
 }
 
 TEST_CASES(inclusive_scan_by_key_restarts_at_each_key, ELEMENT_TYPES)
 {
+    which = folded_type(which);
     EACH_LENGTH (n)
         check_scan(p, n, false, true);
 }
 
 TEST_CASES(exclusive_scan_by_key_restarts_from_its_init, ELEMENT_TYPES)
 {
+    which = folded_type(which);
     EACH_LENGTH (n)
         check_scan(p, n, true, true);
 }

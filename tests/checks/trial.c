@@ -88,6 +88,11 @@ void check_call(impel_policy p, shape s, size_t n, int pattern, uint64_t seed)
         f--;
     if (!suits(s.key, f->needs))
         s.key %= NUMBER_TYPES;
+    if (f->check == check_reduction || f->check == check_scan || f->check == check_runs ||
+        f->check == check_segmented_reduce) {
+        s.key = folded_type(s.key);
+        s.value = folded_type(s.value);
+    }
     if (!has_builtins(s.key))
         s.flags &= ~DESCENDING;
     describe(s, n, pattern, seed);

@@ -252,6 +252,11 @@ element element_type(int which)
     return describe[which]();
 }
 
+int folded_type(int which)
+{
+    return on_gpu() && !on_emulator() && (which == BYTES384 || which == BYTES1024) ? BYTES64 : which;
+}
+
 void *some_elements(const element *e, size_t n, uint64_t seed)
 {
     void *elements = temporary(n * e->type.size);

@@ -62,6 +62,10 @@ typedef struct element {
 
 element element_type(int which);
 
+/* The type on which to test an operator. A GPU's compiler takes 10 to 20 s over a fold of the two largest structs, so
+ * on a real GPU BYTES64 stands in for them. */
+int folded_type(int which);
+
 /* `n` arbitrary elements in temporary host memory. */
 void *some_elements(const element *e, size_t n, uint64_t seed);
 
