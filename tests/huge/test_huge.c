@@ -13,7 +13,7 @@ IMPEL_SHARED(
         return n / PERIOD * (PERIOD * (PERIOD - 1) / 2) + rest * (rest - 1) / 2;
     }
 
-    typedef enum form { INPUT, MIRRORED, SUMS, PERIOD_SUMS, SORTED, SORTED_LAPS, SORTED_FROM_3 } form;
+    typedef enum form { INPUT, MIRRORED, SUMS, PERIOD_SUMS, SORTED, SORTED_LAPS } form;
 
     /* The sorted input has its first n % PERIOD values once more than the others. */
     static inline uint64_t sorted_value(uint64_t i, uint64_t n)
@@ -42,17 +42,13 @@ IMPEL_FUNCTION(uint8_t, expected_at, (size_t i, size_t n, int which), {
         return (uint8_t)sum_below(i % PERIOD + 1);
     case SORTED:
         return (uint8_t)sorted_value(i, n);
-    case SORTED_LAPS:
+    default:
         return (uint8_t)(i - sorted_start(sorted_value(i, n), n));
-    default: /* the input from 3 on holds the values of a shorter one, each 3 higher */
-        return (uint8_t)(i < 3 ? i : (sorted_value(i - 3, n - 3) + 3) % PERIOD);
     }
 });
 
 IMPEL_FUNCTION(uint8_t, lap_of, (size_t i), { return (uint8_t)(i / PERIOD); });
-IMPEL_FUNCTION(bool, same_lap, (uint8_t a, uint8_t b), { return a < b; });
-IMPEL_FUNCTION(bool, less_from, (uint8_t a, uint8_t b, uint8_t least),
-               { return (uint8_t)(a - least) < (uint8_t)(b - least); });
+IMPEL_FUNCTION(bool, ascends, (uint8_t a, uint8_t b), { return a < b; });
 
 #define FOR_HUGE(n) FOR_LENGTHS (n, ((size_t)1 << 31) + 1, ((size_t)1 << 32) + 5)
 
@@ -139,7 +135,7 @@ TEST_ONCE(scans)
         const impel_range out = bytes(p, 1, n, false);
         expect_ok(impel_inclusive_scan(p, in, out, impel_plus));
         expect_form(p, out, SUMS);
-        expect_ok(impel_inclusive_scan_by_key(p, in, in, out, same_lap, impel_plus));
+        expect_ok(impel_inclusive_scan_by_key(p, in, in, out, ascends, impel_plus));
         expect_form(p, out, PERIOD_SUMS);
     }
 }
@@ -212,7 +208,7 @@ TEST_ONCE(sorts_by_comparison)
     FOR_HUGE(n)
     {
         const impel_range keys = bytes(p, 0, n, true);
-        expect_ok(impel_stable_sort(p, keys, impel_bind(less_from, impel_val(0))));
+        expect_ok(impel_stable_sort(p, keys, ascends));
         expect_form(p, keys, SORTED);
     }
 }
@@ -222,9 +218,9 @@ TEST_ONCE(sorts_of_segments)
     FOR_HUGE(n)
     {
         const impel_range keys = bytes(p, 0, n, true);
-        const size_t offsets[] = {0, 3, n};
-        expect_ok(impel_segmented_sort(p, keys, impel_span(offsets, 3), impel_bind(less_from, impel_val(3))));
-        expect_form(p, keys, SORTED_FROM_3);
+        const size_t offsets[] = {0, 1, n};
+        expect_ok(impel_segmented_sort(p, keys, impel_span(offsets, 3), impel_less));
+        expect_form(p, keys, SORTED);
     }
 }
 

@@ -4,6 +4,7 @@
 
 enum {
     LARGE = 128 << 10, /* from here on many bytes in flight matter more than many short blocks */
+    MEDIUM = 12 << 10, /* and from here on fewer tiles to look back over more than short ones */
     MOST_ITEMS = 64,   /* the bits of a scan's ItemMask */
     BULKY_ROW = 64,    /* from here on registers set the pace */
     BULKY_THREADS = 128
@@ -16,7 +17,7 @@ static const tuning_row copy_rows[] = {
     {"", 0, 0, {256, 32, 1, 8}}};
 static const tuning_row scattered_copy_rows[] = {
     {"", 0, LARGE, {256, 32, 1, 8}},
-    {"", 0, 0, {256, 8, 1, 8}}};
+    {"", 0, 0, {128, 8, 1, 16}}};
 static const tuning_row reduce_rows[] = {
     {"", 0, LARGE, {512, 128, 1, 2}},
     {"", 0, 0, {256, 64, 1, 2}}};
@@ -25,17 +26,25 @@ static const tuning_row find_rows[] = {
     {"", 0, 0, {256, 64, 1, 4}}};
 static const tuning_row scan_rows[] = {
     {"", 1, LARGE, {256, 256, 3, 0}},
+    {"", 4, LARGE, {512, 128, 2, 0}},
+    {"", 8, LARGE, {256, 256, 2, 0}},
     {"", 0, LARGE, {512, 128, 2, 0}},
-    {"", 0, 0, {256, 64, 1, 0}}};
+    {"sm_", 0, MEDIUM, {512, 64, 1, 0}},
+    {"", 0, 0, {256, 32, 1, 0}}};
 static const tuning_row scan_by_key_rows[] = {
     {"", 1, LARGE, {256, 256, 2, 0}},
+    {"", 4, LARGE, {512, 128, 2, 0}},
+    {"", 8, LARGE, {256, 256, 2, 0}},
     {"", 0, LARGE, {512, 128, 2, 0}},
+    {"sm_", 0, MEDIUM, {256, 128, 1, 0}},
     {"", 0, 0, {256, 64, 1, 0}}};
 static const tuning_row select_rows[] = {
     {"", 0, LARGE, {256, 160, 4, 0}},
     {"", 0, 0, {256, 64, 1, 0}}};
 static const tuning_row reduce_by_key_rows[] = {
+    {"", 4, LARGE, {256, 192, 4, 0}},
     {"", 0, LARGE, {128, 256, 6, 0}},
+    {"sm_", 0, MEDIUM, {256, 128, 1, 0}},
     {"", 0, 0, {256, 64, 1, 0}}};
 static const tuning_row segmented_reduce_rows[] = {
     {"", 0, LARGE, {512, 68, 4, 0}},
@@ -45,18 +54,18 @@ static const tuning_row segmented_reduce_rows[] = {
 typedef struct habits {
     const char *name;
     const tuning_row *rows;
-    bool keeps_rows; /* in registers, until the tile's prefix is known */
-    bool single;     /* one element at a time */
-    size_t staged;   /* bytes of shared memory for each element */
+    size_t registers; /* at least, for each element, if a thread keeps its rows until it has ranked or scanned them */
+    bool single;      /* one element at a time */
+    size_t staged;    /* bytes of shared memory for each element */
 } habits;
 
 static geometry streaming_geometry(const shape *s, const gpu_facts *facts, habits h)
 {
     const size_t row = row_size(s->task->in);
     /* A reduction folds its rows at once, unless they are structs, which are slow to combine in any number. */
-    const size_t widest = larger(s->widest ? s->widest : 4, h.keeps_rows || row > 8 ? row : 0);
+    const size_t widest = larger(s->widest ? s->widest : 4, h.registers || row > 8 ? row : 0);
     size_t item = larger(s->loaded_bytes, widest);
-    item = h.keeps_rows ? larger(item, 4) : item; /* a register each */
+    item = larger(item, 4 * h.registers);
 
     const tile_choice choice = tuned_tile(h.name, h.rows, facts, widest, s->task->n);
     const size_t threads = item >= BULKY_ROW ? BULKY_THREADS : (size_t)choice.threads;
@@ -91,14 +100,14 @@ geometry find_geometry(const shape *s, const gpu_facts *facts)
 geometry scan_geometry(const shape *s, const gpu_facts *facts)
 {
     return streaming_geometry(s, facts,
-                              s->task->differs ? (habits){"scan_by_key", scan_by_key_rows, .keeps_rows = true}
-                                               : (habits){"scan", scan_rows, .keeps_rows = true});
+                              s->task->differs ? (habits){"scan_by_key", scan_by_key_rows, .registers = 1}
+                                               : (habits){"scan", scan_rows, .registers = 1});
 }
 
 geometry select_geometry(const shape *s, const gpu_facts *facts)
 {
     return streaming_geometry(s, facts,
-                              (habits){"select", select_rows, .keeps_rows = true, .staged = row_size(s->task->in)});
+                              (habits){"select", select_rows, .registers = 1, .staged = row_size(s->task->in)});
 }
 
 geometry extreme_geometry(const shape *s, const gpu_facts *facts)
@@ -110,7 +119,7 @@ geometry reduce_by_key_geometry(const shape *s, const gpu_facts *facts)
 {
     const size_t staged = row_size(s->task->in) + sizeof(uint16_t);
     return streaming_geometry(s, facts,
-                              (habits){"reduce_by_key", reduce_by_key_rows, .keeps_rows = true, .staged = staged});
+                              (habits){"reduce_by_key", reduce_by_key_rows, .registers = 2, .staged = staged});
 }
 
 static tile_choice segmented_reduce_choice(size_t row, size_t n, const gpu_facts *facts)

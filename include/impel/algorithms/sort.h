@@ -5,7 +5,8 @@
  * as impel_less_equal is IMPEL_E_ARGUMENT. impel_less and impel_greater sort numbers and zips of them by radix, in
  * linear time; a function is inlined in a merge sort.
  *
- * Scratch: a copy of the data, and a second one if that is zipped or not contiguous. If it cannot be had, the status is
+ * Scratch: a copy of the data, and a second one if that is zipped or not contiguous; zipped keys take up to 24 bytes
+ * more for each element. If it cannot be had, the status is
  * IMPEL_E_MEMORY and the data is as it was. */
 #ifndef IMPEL_ALGORITHMS_SORT_H
 #define IMPEL_ALGORITHMS_SORT_H
