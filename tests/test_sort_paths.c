@@ -124,3 +124,16 @@ TEST_CPU(a_negated_comparator_sorts_stably)
         }
     }
 }
+
+/* Keys that fall strictly are only reversed; with ties among them, that would not be stable. */
+TEST_CPU(falling_keys_keep_their_ties_in_order)
+{
+    const size_t n = 6000;
+    FOR_LENGTHS (tied, 1, 2, 1000) {
+        TABULATE(uint32_t, keys, n, (n - 1 - i) / tied * 10);
+        TABULATE(uint32_t, positions, n, i);
+        expect_ok(impel_stable_sort_by_key(p, impel_span(keys, n), impel_span(positions, n), impel_not(tens_at_least)));
+        for (size_t i = 0; i < n; i++)
+            expect(keys[i] == i / tied * 10 && positions[i] == n - (i / tied + 1) * tied + i % tied);
+    }
+}

@@ -3,6 +3,8 @@
 #include "merger.h"
 #include "sorter.h"
 
+#include <string.h>
+
 typedef struct merge_seat {
     merger merge;
     tiles engine;
@@ -18,10 +20,9 @@ static void *lay_out_seat(const sorter *s, carver *memory)
     merge_seat *at = carve(memory, sizeof *at);
     merge_seat *seat = at ? at : &measured;
     merger_start(&seat->merge, &seat->engine, task->order, &row, 1, smaller(s->n, MERGE_PIECE), memory);
-    const size_t length = seat->merge.loop ? 2 : LANES;
-    void *buffers = carve(memory, tiles_size(s->job, &nodes, length));
+    void *buffers = carve(memory, tiles_size(s->job, &nodes, LANES));
     if (at)
-        tiles_start(&at->engine, s->job, length, buffers);
+        tiles_start(&at->engine, s->job, LANES, buffers);
     return at;
 }
 
@@ -52,8 +53,23 @@ static void merge_long(const merger *m, run a, run b, run out)
     }
 }
 
-static stretch sort_leaf(const merger *m, stretch leaf)
+/* With `falling`, whether every key comes before its predecessor; without, whether none does. */
+static bool keeps_direction(const merger *m, stretch leaf, bool falling)
 {
+    for (size_t i = 1; i < leaf.n; i += LANES) {
+        const size_t count = smaller(LANES, leaf.n - i);
+        if (memchr(each_precedes(m, run_of(&leaf.at, i, count), run_of(&leaf.at, i - 1, count)), !falling, count))
+            return false;
+    }
+    return true;
+}
+
+static stretch sort_leaf(const sorter *s, const merger *m, stretch leaf)
+{
+    if (leaf.n >= LANES && keeps_direction(m, leaf, false))
+        return leaf;
+    if (leaf.n >= LANES && keeps_direction(m, leaf, true))
+        return reversed(s, leaf);
     for (unsigned level = 0; (size_t)1 << level < leaf.n; level++, leaf = moved(leaf)) {
         const size_t length = (size_t)1 << level;
         const size_t pairs = leaf.n >> (level + 1);
@@ -79,15 +95,19 @@ static stretch rehomed(stretch whole)
 static void sort_alone(const sorter *s, merge_seat *seat, stretch whole)
 {
     if (whole.n <= (seat->merge.loop ? LEAF_KEYS : MERGE_PIECE)) { /* the engine needs many lanes */
-        bring_home(s, seat, sort_leaf(&seat->merge, whole));
+        bring_home(s, seat, sort_leaf(s, &seat->merge, whole));
         return;
     }
     const size_t half = align_up(whole.n / 2, LEAF_KEYS / 8);
     sort_alone(s, seat, rehomed(part_of(s, whole, 0, half)));
     sort_alone(s, seat, rehomed(part_of(s, whole, half, whole.n - half)));
     const stretch halves = whole.away ? whole : moved(whole);
-    merge_long(&seat->merge, run_of(&halves.at, 0, half), run_of(&halves.at, half, whole.n - half),
-               run_of(&halves.other, 0, whole.n));
+    const run both = run_of(&halves.at, 0, whole.n);
+    if (precedes(&seat->merge, both, half, both, half - 1))
+        merge_long(&seat->merge, run_part(both, 0, half), run_part(both, half, whole.n - half),
+                   run_of(&halves.other, 0, whole.n));
+    else
+        bring_home(s, seat, halves);
 }
 
 typedef struct team_sort {

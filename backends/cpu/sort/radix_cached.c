@@ -1,8 +1,6 @@
 /* The radix sort of a stretch that fits the cache. */
 #include "radix.h"
 
-#include "../processor.h"
-
 #include <string.h>
 
 size_t cached_counts(size_t n)
@@ -55,14 +53,6 @@ static void sort_tiny(const sorter *s, radix_seat *seat, stretch whole)
         next[place] = place;
     seat->keys->places(&seat->ranks, whole.n, whole.at.column[KEYS], seat->digits);
     seat->deals->deal(&seat->ranks, whole.n, seat->digits, next, whole.at, whole.other);
-    bring_home(s, seat, moved(whole));
-}
-
-static void reverse(const sorter *s, radix_seat *seat, stretch whole)
-{
-    const items last = items_from(s, whole.at, whole.n - 1);
-    const ptrdiff_t width = (ptrdiff_t)s->width[KEYS];
-    moves->strided(whole.n, s->width[KEYS], whole.other.column[KEYS], width, last.column[KEYS], -width);
     bring_home(s, seat, moved(whole));
 }
 
@@ -204,7 +194,7 @@ void sort_cached(const sorter *s, radix_seat *seat, stretch whole)
     if (!found.falls)
         bring_home(s, seat, whole);
     else if (!found.rises && seat->rank_is_all)
-        reverse(s, seat, whole);
+        bring_home(s, seat, reversed(s, whole));
     else if (seat->rank_is_all && bits <= CACHED_DIGIT_BITS && whole.n >> bits >= FILLED_RUN)
         count_and_fill(s, seat, whole, straight_digit(found));
     else

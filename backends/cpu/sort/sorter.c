@@ -2,6 +2,7 @@
 #include "sorter.h"
 
 #include "../cpu.h"
+#include "../processor.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -51,6 +52,16 @@ void bring_home(const sorter *s, void *seat, stretch whole)
         share_out(s, NULL, s->threads, bring_share_home, &(homecoming){s, whole});
     for (size_t c = KEYS; whole.away && seat && c <= VALUES && s->width[c]; c++)
         memcpy(whole.other.column[c], whole.at.column[c], whole.n * s->width[c]);
+}
+
+stretch reversed(const sorter *s, stretch whole)
+{
+    const items last = items_from(s, whole.at, whole.n - 1);
+    for (size_t c = KEYS; c <= VALUES && s->width[c]; c++) {
+        const ptrdiff_t width = (ptrdiff_t)s->width[c];
+        moves->strided(whole.n, s->width[c], whole.other.column[c], width, last.column[c], -width);
+    }
+    return moved(whole);
 }
 
 typedef struct segments {

@@ -50,6 +50,9 @@ void sort_segments(const sorter *s, void *seat, stretch whole, const uint64_t *o
 /* Moves the items home, if they are away. */
 void bring_home(const sorter *s, void *seat, stretch whole);
 
+/* Moves the items to the other room, last first. */
+stretch reversed(const sorter *s, stretch whole);
+
 static inline size_t item_bytes(const sorter *s)
 {
     return s->width[KEYS] + s->width[VALUES];
