@@ -73,7 +73,7 @@ IMPEL_DEVICE Index merge_path(const Args &a, X x, Index x_count, Y y, Index y_co
 
 // Merges the next ITEMS elements of the runs from `begin` and from `middle`, after the first `rank`. It calls
 // emit(k, element, place) for each, and returns where the first run stood before and after. Past the runs' ends it
-// reads and emits up to ITEMS further places, but does not compare them.
+// emits up to ITEMS further places, but reads nothing there: another warp may be writing it.
 //
 // Places and ranks go up by UNIT for each element, so they can be offsets in bytes. That and the search of its own save
 // a quarter of the instructions.
@@ -96,7 +96,8 @@ IMPEL_DEVICE Progress merge_serially(const Args &a, Read read, int begin, int mi
     }
     const int before = i;
     int j = sum - i;
-    auto x = read(i), y = read(j);
+    const int last = end - UNIT;
+    auto x = read(least(i, last)), y = read(least(j, last));
     IMPEL_UNROLL
     for (int k = 0; k < ITEMS; k++) {
         const bool second = j < end && (i >= middle || less(a, y, x));
@@ -105,7 +106,7 @@ IMPEL_DEVICE Progress merge_serially(const Args &a, Read read, int begin, int mi
         i = second ? i : i + UNIT;
         j = sum + (k + 1) * UNIT - i;
         // One read for both runs meets fewer bank conflicts than one for each.
-        const auto next = read(from + UNIT);
+        const auto next = read(least(from + UNIT, last));
         x = pick(second, x, next);
         y = pick(second, next, y);
     }
@@ -114,7 +115,7 @@ IMPEL_DEVICE Progress merge_serially(const Args &a, Read read, int begin, int mi
 
 template <class Item>
 struct Stage {
-    Item items[TILE + ITEMS + 1];
+    Item items[TILE + 1]; // a set operation looks one past its tile
     u16 cuts[THREADS];
 };
 

@@ -21,11 +21,11 @@ enum {
 /* Measured on an H100. */
 static const tuning_row two_way_rows[] = {{"", 4, 0, {256, 68, 4, 4}}, {"", 0, 0, {512, 68, 2, 2}}};
 static const tuning_row four_way_rows[] = {{"", 4, 0, {256, 92, 5, 5}}, {"", 0, 0, {256, 144, 4, 4}}};
-static const tuning_row merge_rows[] = {{"", 0, LARGE, {256, 124, 4, 4}}, {"", 0, 0, {256, 36, 1, 4}}};
-static const tuning_row set_rows[] = {{"", 0, LARGE, {256, 92, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
-static const tuning_row short_search_rows[] = {{"", 0, LARGE / 4, {1024, 8, 2, 2}}, {"", 0, 0, {256, 4, 1, 4}}};
-/* More needles in flight would evict each other's lines from the first cache before their last steps. */
-static const tuning_row search_rows[] = {{"", 0, LARGE / 4, {1024, 4, 1, 1}}, {"", 0, 0, {256, 4, 1, 4}}};
+static const tuning_row merge_rows[] = {{"", 0, LARGE, {256, 76, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
+static const tuning_row set_rows[] = {{"", 0, LARGE, {256, 124, 4, 4}}, {"", 0, 0, {256, 36, 1, 4}}};
+static const tuning_row short_search_rows[] = {{"", 0, LARGE / 4, {1024, 16, 1, 1}}, {"", 0, 0, {256, 4, 1, 4}}};
+/* One block on a multiprocessor is a fifth faster on random needles, but takes two thirds longer on sorted ones. */
+static const tuning_row search_rows[] = {{"", 0, LARGE / 4, {1024, 4, 2, 2}}, {"", 0, 0, {256, 4, 1, 4}}};
 
 int merge_sort_ways(const gpu_facts *facts, size_t bytes)
 {
@@ -55,10 +55,10 @@ size_t search_table_nodes(size_t element, size_t length, size_t needles)
     return nodes * element >= tuned_threshold("search_least_table", LEAST_TABLE_BYTES) ? nodes : 0;
 }
 
-/* How many items of `staged` bytes each thread has room for in shared memory. A merge reads a little past them. */
+/* How many items of `staged` bytes each thread has room for in shared memory. A tile has one more. */
 static size_t room_for(size_t threads, size_t staged)
 {
-    return (SHARED_BYTES - threads * THREAD_BYTES) / ((threads + 2) * staged);
+    return (SHARED_BYTES - threads * THREAD_BYTES) / ((threads + 1) * staged);
 }
 
 /* An item takes `held` bytes of registers and `staged` bytes of shared memory. */
