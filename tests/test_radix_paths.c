@@ -9,7 +9,7 @@ enum { NARROW = 56001, WIDE = 60001 };
 /* The tiles and thresholds of huge inputs. The variable is read once, at the first call. */
 __attribute__((constructor)) static void lower_thresholds(void)
 {
-    setenv("IMPEL_GPU_TUNE", "radix_pairs=512,92,2,0 radix_wide=60000 binned_scatter=0", 1);
+    setenv("IMPEL_GPU_TUNE", "radix_pairs=512,92,2,0 radix_window=1 radix_wide=60000 binned_scatter=0", 1);
 }
 
 typedef struct entry {

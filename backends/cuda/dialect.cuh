@@ -157,11 +157,6 @@ IMPEL_DEVICE void *global_address(unsigned long long address)
 {
     return __cvta_global_to_generic(address);
 }
-template <class T>
-IMPEL_DEVICE T load_once(const T *word)
-{
-    return __ldcs(word);
-}
 IMPEL_DEVICE void prefetch(const void *address)
 {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));

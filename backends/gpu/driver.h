@@ -42,7 +42,6 @@ typedef struct gpu_facts {
  *   unsigned load_relaxed(const unsigned *), void store_relaxed(unsigned *, unsigned)      likewise
  *   unsigned shared_add(unsigned *, unsigned)                        fetch_add in shared memory; lanes go in any order
  *   void *global_address(unsigned long long)                         a pointer that is known not to be to shared memory
- *   T load_once(const T *)                                           an unsigned integer that the caches need not keep
  *   void prefetch(const void *)                                      may bring a valid address into the last cache
  *   void device_fence()                                              orders this thread's accesses for all blocks
  *   void spin_pause()                                                in each round of a wait for another block

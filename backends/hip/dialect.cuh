@@ -114,11 +114,6 @@ IMPEL_DEVICE void *global_address(unsigned long long address)
 {
     return (void *)(__attribute__((address_space(1))) void *)address;
 }
-template <class T>
-IMPEL_DEVICE T load_once(const T *word)
-{
-    return __builtin_nontemporal_load(word);
-}
 IMPEL_DEVICE void prefetch(const void *)
 {
 }

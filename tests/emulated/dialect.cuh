@@ -194,11 +194,6 @@ IMPEL_DEVICE void *global_address(unsigned long long address)
 {
     return (void *)address;
 }
-template <class T>
-IMPEL_DEVICE T load_once(const T *word)
-{
-    return *word;
-}
 IMPEL_DEVICE void prefetch(const void *address)
 {
     (void)*(const volatile char *)address;

@@ -8,7 +8,7 @@
 namespace impel_gpu {
 
 // As in primitives/binned_scatter.c. Head::limit is the target's length.
-enum { TARGET_WORD, STRIDE_WORD, FILLS_WORD, RECORDS_WORD, CAPACITY_WORD, SHIFT_WORD, AHEAD_WORD };
+enum { TARGET_WORD, STRIDE_WORD, FILLS_WORD, RECORDS_WORD, CAPACITY_WORD, SHIFT_WORD };
 
 constexpr u32 NOWHERE = ~0U;
 constexpr u32 NEAR = 32 / sizeof(Value); // elements in a sector of the cache

@@ -2,6 +2,15 @@
 
 namespace impel_gpu {
 
+// One of the equal parts of a bin's share of the target. Stores of single elements are faster to lines that are there.
+IMPEL_DEVICE void prefetch_part(const Args &a, u32 bin, u32 part, u32 parts)
+{
+    const u32 shift = u32(a.head.words[SHIFT_WORD]), length = (1U << shift) / parts + 1;
+    const u64 first = (u64(bin) << shift) + u64(part) * length;
+    for (u32 k = thread_index() * 2 * NEAR; k < length && first + k < a.head.limit; k += THREADS * 2 * NEAR)
+        prefetch(target_at(a, u32(first + k)));
+}
+
 // A bin's capacity is whole tiles.
 IMPEL_DEVICE void drain_tile(const Args &a, u32 tile)
 {
@@ -9,18 +18,13 @@ IMPEL_DEVICE void drain_tile(const Args &a, u32 tile)
     const u64 fill = *fill_of(a, bin), first = u64(tile % tiles_in_bin) * TILE + thread_index();
     if (first >= fill)
         return;
-    if (a.head.words[AHEAD_WORD]) {
-        const u32 shift = u32(a.head.words[SHIFT_WORD]), share = ((1U << shift) / tiles_in_bin + 1);
-        const u64 from = (u64(bin + a.head.words[AHEAD_WORD] - 1) << shift) + u64(tile % tiles_in_bin) * share;
-        for (u32 k = thread_index() * NEAR * 2; k < share && from + k < a.head.limit; k += THREADS * NEAR * 2)
-            prefetch(target_at(a, u32(from + k)));
-    }
+    prefetch_part(a, bin + 1, tile % tiles_in_bin, tiles_in_bin);
     Record records[ROUNDS];
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++) {
         records[r].index = NOWHERE;
         if (first + r * THREADS < fill)
-            records[r] = bit_cast<Record>(read_once(records_of(a, bin) + first + r * THREADS));
+            records[r] = bit_cast<Record>(records_of(a, bin)[first + r * THREADS]);
     }
     store_records(a, records);
 }

@@ -10,19 +10,6 @@ IMPEL_DEVICE bool has_digit()
     return THREADS == RADIX || thread_index() < RADIX;
 }
 
-// Scattered runs share their first and last lines with other tiles' runs. The less else the cache keeps, the more of
-// those lines are complete before it writes them out.
-template <class T>
-IMPEL_DEVICE T read_once(const T *from)
-{
-    typedef Word<alignof(T) < 8 ? alignof(T) : 8> Piece;
-    Piece pieces[sizeof(T) / sizeof(Piece)];
-    IMPEL_UNROLL
-    for (int k = 0; k < int(sizeof(T) / sizeof(Piece)); k++)
-        pieces[k] = load_once((const Piece *)from + k);
-    return member_at<T>(pieces, 0);
-}
-
 // The sum of `count` over the lower of those threads. The whole block calls it, and it has a barrier.
 template <class T>
 IMPEL_DEVICE T sum_below_digit(T count, T (&sums)[RADIX_WARPS])

@@ -26,15 +26,15 @@ struct Digit {
     }
 };
 
+// tuning/radix.c knows its size.
 struct PassStorage {
     union {
         Bits keys[TILE];
-        Value values[HAS_VALUES && !TOGETHER ? TILE : 1];
+        Value values[HAS_VALUES ? TILE : 1];
     };
-    Value beside[TOGETHER ? TILE : 1];
     union {
         WarpCounters counters;
-        u8 digits[HAS_VALUES && !TOGETHER ? TILE : 1];
+        u8 digits[HAS_VALUES ? TILE : 1];
     };
     Offset shifts[RADIX]; // from a place in the tile to a position in the output
     Offset total_sums[RADIX_WARPS];
@@ -87,7 +87,7 @@ IMPEL_DEVICE void load_items(const Args &a, const Tile &tile, int word, T filler
     if (tile.length == TILE) {
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++)
-            items[r] = read_once(from + r * WARP);
+            items[r] = from[r * WARP];
     } else {
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++) {
@@ -96,15 +96,6 @@ IMPEL_DEVICE void load_items(const Args &a, const Tile &tile, int word, T filler
                 items[r] = from[r * WARP];
         }
     }
-}
-
-template <class T>
-IMPEL_DEVICE void prefetch_tile(const Args &a, const Tile &tile, int word, u64 index)
-{
-    const char *const first = (const char *)(buffer_of<T>(a, word, tile.from_spare) + index * TILE);
-    if (index + 1 < a.head.tiles)
-        for (u32 at = thread_index() * 128; at < TILE * sizeof(T); at += THREADS * 128)
-            prefetch(first + at);
 }
 
 // The order of a warp's keys matters only if it is to be kept, or if earlier passes made it. They did not if its first
@@ -120,8 +111,7 @@ IMPEL_DEVICE bool may_take_any_order(const Args &a, const Tile &tile, const Bits
 
 // Atomics go out a few at a time, ahead of the stores that wait for them.
 template <bool IN_ORDER>
-IMPEL_DEVICE void stage_keys(PassStorage &shared, const Bits (&keys)[ROUNDS], const Value (&values)[ROUNDS],
-                             Places &places)
+IMPEL_DEVICE void stage_keys(PassStorage &shared, const Bits (&keys)[ROUNDS], Places &places)
 {
     constexpr int BATCH = IN_ORDER ? 1 : 4;
     u32 *const next = shared.counters.own();
@@ -137,15 +127,12 @@ IMPEL_DEVICE void stage_keys(PassStorage &shared, const Bits (&keys)[ROUNDS], co
         IMPEL_UNROLL
         for (int k = 0; k < BATCH && first + k < ROUNDS; k++) {
             shared.keys[taken[k]] = keys[first + k];
-            if (TOGETHER == 2)
-                shared.beside[taken[k]] = values[first + k];
             places.set(first + k, taken[k]);
         }
     }
 }
 
-// Where the run of the digit with this word of the chain starts. Tiles follow each other many times faster than a word
-// can be read, so it reads WINDOW of them at once.
+// Where the run of the digit with this word of the chain starts. It reads WINDOW words at once.
 IMPEL_DEVICE Offset look_back(const Offset *word, Offset inversion)
 {
     for (Offset sum = 0;;) {
@@ -192,23 +179,12 @@ IMPEL_DEVICE void order_tile(const Args &a, PassStorage &shared, const Tile &til
         store_relaxed(word, ((tile.index ? OWN_COUNT : END_OF_RUN) + start + count) ^ inversion);
     const u32 first_place = sum_below_digit(count, shared.sums);
     shared.counters.start_at(digit, first_place);
-    if (HAS_VALUES && a.head.limit)
-        prefetch_tile<Value>(a, tile, VALUES_WORD, tile.index);
     block_barrier();
 
-    Value values[ROUNDS];
-    if (TOGETHER == 2)
-        load_items(a, tile, VALUES_WORD, Value{}, values);
     if (may_take_any_order(a, tile, keys))
-        stage_keys<false>(shared, keys, values, places);
+        stage_keys<false>(shared, keys, places);
     else
-        stage_keys<true>(shared, keys, values, places);
-    if (TOGETHER == 1) {
-        load_items(a, tile, VALUES_WORD, Value{}, values);
-        IMPEL_UNROLL
-        for (int r = 0; r < ROUNDS; r++)
-            shared.beside[places.get(r)] = values[r];
-    }
+        stage_keys<true>(shared, keys, places);
 
     if (has_digit() && tile.index) {
         start = look_back(word, inversion);
@@ -220,7 +196,7 @@ IMPEL_DEVICE void order_tile(const Args &a, PassStorage &shared, const Tile &til
 
 // Keys show their digits, and leave them for the values.
 template <bool KEYS, class T>
-IMPEL_DEVICE void store_place(PassStorage &shared, const Tile &tile, u32 place, const T &item, T *to, Value *also)
+IMPEL_DEVICE void store_place(PassStorage &shared, const Tile &tile, u32 place, const T &item, T *to)
 {
     u32 digit;
     if constexpr (KEYS)
@@ -228,24 +204,21 @@ IMPEL_DEVICE void store_place(PassStorage &shared, const Tile &tile, u32 place, 
     else
         digit = shared.digits[place];
     to[Offset(shared.shifts[digit] + place)] = item;
-    if (TOGETHER)
-        also[Offset(shared.shifts[digit] + place)] = shared.beside[place];
-    else if (KEYS && HAS_VALUES)
+    if (KEYS && HAS_VALUES)
         shared.digits[place] = u8(digit);
 }
 
 template <bool KEYS, class T>
-IMPEL_DEVICE void store_runs(PassStorage &shared, const Tile &tile, const T *staged, T *to, Value *also = nullptr)
+IMPEL_DEVICE void store_runs(PassStorage &shared, const Tile &tile, const T *staged, T *to)
 {
     if (tile.length == TILE) {
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++)
-            store_place<KEYS>(shared, tile, r * THREADS + thread_index(), T(staged[r * THREADS + thread_index()]), to,
-                              also);
+            store_place<KEYS>(shared, tile, r * THREADS + thread_index(), T(staged[r * THREADS + thread_index()]), to);
     } else {
         IMPEL_PRAGMA(unroll 2)
         for (int place = thread_index(); place < tile.length; place += THREADS)
-            store_place<KEYS>(shared, tile, place, T(staged[place]), to, also);
+            store_place<KEYS>(shared, tile, place, T(staged[place]), to);
     }
 }
 
@@ -278,12 +251,11 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
     Places places;
     order_tile(a, shared, tile, places);
     Value values[ROUNDS];
-    if (HAS_VALUES && !TOGETHER)
+    if (HAS_VALUES)
         load_items(a, tile, VALUES_WORD, Value{}, values);
     block_barrier();
-    store_runs<true>(shared, tile, shared.keys, buffer_of<Bits>(a, KEYS_WORD, !tile.from_spare),
-                     buffer_of<Value>(a, VALUES_WORD, !tile.from_spare));
-    if (!HAS_VALUES || TOGETHER)
+    store_runs<true>(shared, tile, shared.keys, buffer_of<Bits>(a, KEYS_WORD, !tile.from_spare));
+    if (!HAS_VALUES)
         return;
     block_barrier();
     IMPEL_UNROLL

@@ -1,6 +1,5 @@
 #include "../device.h"
 #include "../primitives.h"
-#include "../tuning.h"
 #include "../tuning/radix.h"
 #include "counting.h"
 
@@ -18,12 +17,11 @@ static const char drain_text[] = {
 
 static const gpu_kernel filing_kernel = {
     .name = "scatter to bins", filing_geometry, {DIGITS_PART, {"bins.cuh", bins_text}, {"bins_fill.cuh", fill_text}}};
-static const gpu_kernel draining_kernel = {.name = "scatter from bins",
-                                           draining_geometry,
-                                           {DIGITS_PART, {"bins.cuh", bins_text}, {"bins_drain.cuh", drain_text}}};
+static const gpu_kernel draining_kernel = {
+    .name = "scatter from bins", draining_geometry, {{"bins.cuh", bins_text}, {"bins_drain.cuh", drain_text}}};
 
 /* As in kernels/bins.cuh. */
-enum { TARGET_WORD, STRIDE_WORD, FILLS_WORD, RECORDS_WORD, CAPACITY_WORD, SHIFT_WORD, AHEAD_WORD };
+enum { TARGET_WORD, STRIDE_WORD, FILLS_WORD, RECORDS_WORD, CAPACITY_WORD, SHIFT_WORD };
 enum { FILLS_BYTES = RADIX * sizeof(uint64_t) };
 
 static bool gathers(const impel_expr *e, bool *seen)
@@ -69,8 +67,7 @@ static void *make_bins(launch *filing, launch *draining, const impel_expr *targe
                               [FILLS_WORD] = (uintptr_t)fills,
                               [RECORDS_WORD] = (uintptr_t)fills + FILLS_BYTES,
                               [CAPACITY_WORD] = capacity,
-                              [SHIFT_WORD] = shift,
-                              [AHEAD_WORD] = tuned_threshold("draining_ahead", 2)};
+                              [SHIFT_WORD] = shift};
     memcpy(filing->head->words, words, sizeof words);
     memcpy(draining->head->words, words, sizeof words);
     filing->head->limit = draining->head->limit = target->limit;

@@ -1,7 +1,6 @@
 /* A radix sort from the lowest byte up. Sign and direction are arguments, so that few kernels serve all keys. */
 #include "../device.h"
 #include "../primitives.h"
-#include "../tuning.h"
 #include "../tuning/radix.h"
 #include "counting.h"
 
@@ -94,8 +93,7 @@ static gpu_task moving_task(const sorting *s, const gpu_kernel *kernel)
                       .constants = {{"FLOATING", s->floating},
                                     {"HAS_VALUES", s->value.size != 0},
                                     {"WIDE", s->n >= radix_wide_threshold()},
-                                    {"WINDOW", radix_window(s->n, device_facts(s->job->device))},
-                                    {"TOGETHER", s->value.size ? (int)tuned_threshold("together", 0) : 0}}};
+                                    {"WINDOW", radix_window(s->n, device_facts(s->job->device))}}};
 }
 
 static impel_status run(const sorting *s, launch *l, size_t blocks, size_t state_size)
@@ -154,7 +152,6 @@ static impel_status sort_in_passes(sorting *s)
     impel_status status = launch_prepare(&l, s->job, &task);
     if (status)
         return status;
-    l.head->limit = tuned_threshold("radix_ahead", 0);
     l.shared = radix_pass_shared(&l.s, l.facts);
     status = count_digits(s, l.head->tiles * RADIX * (s->n >= radix_wide_threshold() ? 8 : 4));
     for (; !status && s->words.pass < s->bits.type.size; s->words.pass++)

@@ -15,14 +15,16 @@ enum {
 
 /* Measured on an H100, where a pass pays for each run that it stores: few, large tiles are best. A pass's tile is no
  * multiple of 16 * RADIX, or evenly spread digits would all start in one bank. */
-static const tuning_row keys_rows[] = {
-    {"", 0, VAST, {512, 152, 2, 0}}, {"", 0, MEDIUM, {256, 152, 3, 0}}, {"", 0, 0, {256, 36, 1, 0}}};
+static const tuning_row keys_rows[] = {{"", 4, VAST, {384, 216, 2, 0}},
+                                       {"", 0, VAST, {512, 152, 2, 0}},
+                                       {"", 0, MEDIUM, {256, 152, 3, 0}},
+                                       {"", 0, 0, {256, 36, 1, 0}}};
 static const tuning_row pairs_rows[] = {
-    {"", 0, VAST, {512, 92, 2, 0}}, {"", 0, MEDIUM, {512, 60, 2, 0}}, {"", 0, 0, {256, 36, 1, 0}}};
+    {"", 0, VAST, {512, 216, 1, 0}}, {"", 0, MEDIUM, {512, 92, 2, 0}}, {"", 0, 0, {256, 36, 1, 0}}};
 static const tuning_row count_rows[] = {{"", 0, MEDIUM, {1024, 64, 1, 1}}, {"", 0, 0, {512, 32, 1, 1}}};
 static const tuning_row refill_rows[] = {{"", 0, 0, {256, 16, 1, 8}}};
 static const tuning_row histogram_rows[] = {{"", 0, LARGE, {512, 64, 3, 3}}, {"", 0, 0, {512, 32, 1, 1}}};
-static const tuning_row filing_rows[] = {{"", 0, 0, {256, 168, 3, 0}}};
+static const tuning_row filing_rows[] = {{"", 0, 0, {512, 168, 2, 0}}};
 static const tuning_row draining_rows[] = {{"", 0, 0, {256, 64, 1, 0}}};
 
 /* The shared memory for each of that many blocks on a multiprocessor. */
@@ -71,23 +73,26 @@ size_t radix_wide_threshold(void)
     return smaller(tuned_threshold("radix_wide", most), most);
 }
 
+static bool has_values(const gpu_task *task)
+{
+    return task->constants[1].value;
+}
+
 /* At least the size of a PassStorage. */
 static size_t pass_storage(const gpu_task *task, const gpu_facts *facts, size_t threads, size_t items)
 {
     const size_t key = task->types[0].type.size, value = task->types[1].type.size, tile = threads * items;
     const size_t counters = threads / (size_t)facts->warp * RADIX * sizeof(uint32_t);
     const size_t rest = RADIX * (task->n >= radix_wide_threshold() ? 8U : 4U) + PASS_EXTRAS;
-    if (task->constants[4].value)
-        return tile * (key + value) + counters + rest;
-    return tile * larger(key, value) + larger(counters, task->constants[1].value ? tile : 0) + rest;
+    return tile * larger(key, value) + larger(counters, has_values(task) ? tile : 0) + rest;
 }
 
 geometry radix_pass_geometry(const shape *s, const gpu_facts *facts)
 {
     const gpu_task *task = s->task;
     const size_t held = larger(held_bytes(task->types[0].type), held_bytes(task->types[1].type));
-    const tile_choice choice = task->constants[1].value ? tuned_tile("radix_pairs", pairs_rows, facts, held, task->n)
-                                                        : tuned_tile("radix_keys", keys_rows, facts, held, task->n);
+    const tile_choice choice = has_values(task) ? tuned_tile("radix_pairs", pairs_rows, facts, held, task->n)
+                                                : tuned_tile("radix_keys", keys_rows, facts, held, task->n);
     const size_t threads = digit_threads(choice);
     size_t items = larger(smaller((size_t)choice.bytes / held, smaller(MOST_ITEMS, UINT16_MAX / threads)), 1);
     while (items > 1 && pass_storage(task, facts, threads, items) > shared_room(facts, choice.blocks))
@@ -106,6 +111,7 @@ static bool is_vast(size_t bytes, const gpu_facts *facts)
     return bytes >= (size_t)facts->multiprocessors * VAST;
 }
 
+/* Few tiles all start together, and so look far back. Of many, each finds the one before it nearly done. */
 int radix_window(size_t n, const gpu_facts *facts)
 {
     return (int)larger(smaller(tuned_threshold("radix_window", is_vast(4 * n, facts) ? 1 : 8), 16), 1);

@@ -9,7 +9,8 @@ enum {
     BANKS = 32   /* of shared memory */
 };
 
-/* A sort's task has the types of its keys and its values, and a scatter's the type of its values. */
+/* A sort's task has the types of its keys and its values, and HAS_VALUES as its second constant. A scatter's has the
+ * type of its values. */
 geometry radix_block_geometry(const shape *s, const gpu_facts *facts);
 geometry radix_pass_geometry(const shape *s, const gpu_facts *facts);
 geometry radix_count_geometry(const shape *s, const gpu_facts *facts);
