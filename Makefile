@@ -32,6 +32,7 @@ LINK_MODULE = $(LINK) -shared -o $@ $(filter %.o,$^) -L$(LIB) -limpel -Wl,-rpath
 # For the link of NAME.so.$(VERSION).
 SONAME = -Wl,-soname,$(@F:.$(VERSION)=.$(SOVERSION))
 
+COMMA := ,
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 # "yes" if the C text in $(1) compiles and links with the flags in $(2).
 builds = $(shell printf '%b\n' '$(1)' | $(CC) -x c - $(CPPFLAGS) $(LDFLAGS) $(2) -o /dev/null 2>/dev/null && echo yes)

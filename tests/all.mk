@@ -1,6 +1,9 @@
 JOBS ?= $(shell nproc)
 # Longest first, so that no core is left idle at the end.
-CHECKS := test-sanitizers test-emulated lint test-kernels test-conformance test-faults test-examples test-cuda test-tsan bench-build
+CHECKS := test-sanitizers test-package test-kernels test-emulated lint test-conformance test-faults test-mpi \
+    test-examples test-cuda test-tsan test-bench
+# Each kernel costs the emulator a compilation, so `make test` gives it every nth case of the spreads over types.
+EMULATED_SHARE ?= 8
 
 .PHONY: setup test test-sanitizers
 setup: ## Install the packages that the tests need
@@ -8,7 +11,7 @@ setup: ## Install the packages that the tests need
 
 # A new make, because what setup installs changes what can be built.
 test: $(filter setup,$(MAKECMDGOALS)) ## Run every check, with warnings as errors
-	$(MAKE) -j$(JOBS) --output-sync=target --no-print-directory WERROR=1 $(CHECKS)
+	$(MAKE) -j$(JOBS) --output-sync=target --no-print-directory WERROR=1 EMULATED_SAMPLE=$(EMULATED_SHARE) $(CHECKS)
 
 # It is the second compiler's build too. The CPU's loops have so many accesses that inline checks take minutes to compile.
 SANITIZED_BUILD := BUILD=$(BUILD)/sanitizers CC=clang CXX=clang++ NVCC= SANITIZE=address,undefined CFLAGS='-O1 -g1' \

@@ -23,12 +23,15 @@ $(EMULATED_TESTS): $(EMULATED)/%: $(BUILD)/objects/tests/emulated/%.o $(EMULATED
 	$(LINK) -o $@ $(filter %.o,$^) $(USE_IMPEL) $(CHECK_LIBS) -ldl
 
 # `make emulated-test_scan` runs one suite; EMULATED_BACKENDS=emulated64 keeps to one width.
+# EMULATED_SAMPLE=n runs every nth case, and other ones at each width.
 EMULATED_BACKENDS ?= emulated32,emulated64
 EMULATED_RUNS := $(TEST_PROGRAMS:$(BUILD)/tests/%=emulated-%)
 .PHONY: test-emulated test-emulator $(EMULATED_RUNS)
 
 $(EMULATED_RUNS): emulated-%: $(BUILD)/tests/% $(EMULATED_MODULES) $(LIBRARIES)
-	@$(TEST_ENVIRONMENT) IMPEL_BACKEND_PATH=$(abspath $(EMULATED)) IMPEL_TEST_BACKENDS=$(EMULATED_BACKENDS) $<
+	@offset=0; for backend in $(subst $(COMMA), ,$(EMULATED_BACKENDS)); do \
+	    $(TEST_ENVIRONMENT) IMPEL_BACKEND_PATH=$(abspath $(EMULATED)) IMPEL_TEST_BACKENDS=$$backend \
+	    $(if $(EMULATED_SAMPLE),IMPEL_TEST_SAMPLE=$(EMULATED_SAMPLE):$$offset) $< || exit; offset=$$((offset + 3)); done
 
 test-emulator: $(EMULATED_TESTS) ## Show that the emulated GPU catches planted faults
 	@for program in $^; do $(TEST_ENVIRONMENT) $$program || exit; done

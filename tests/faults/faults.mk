@@ -5,7 +5,6 @@ FAULT_OBJECTS := $(call objects,$(addprefix tests/faults/,test_faults.c heap.c d
 FAILING_CALLS := malloc calloc realloc strdup aligned_alloc posix_memalign free pthread_create \
     kernel_for disk_cache_read disk_cache_write
 FAULT_BACKENDS ?= serial$(if $(HAS_OPENMP),$(COMMA)openmp),emulated-faulty
-COMMA := ,
 
 $(call objects,$(wildcard tests/faults/*.c)): OWN_FLAGS = $(CHECK_CFLAGS)
 
