@@ -1,6 +1,7 @@
 /* Scratch keeps to its bounds, and what is too long, too wide or too deep is refused with nothing changed. */
 #include "support/arena.h"
 #include "support/calls.h"
+#include "support/child.h"
 #include "support/elements.h"
 #include "support/suite.h"
 
@@ -129,24 +130,53 @@ TEST_ONCE(lengths_that_add_up_past_64_bits_are_refused)
                  IMPEL_E_RANGE, "2^32 - 2 bins");
 }
 
-/* The serial backend keeps nothing for each block, and would go on for ever. */
-TEST_ONCE(state_for_each_tile_of_an_endless_range_is_refused)
+TEST_GPU(state_for_each_tile_of_an_endless_range_is_refused)
 {
-    const element e = element_type(BYTES1024);
-    const impel_range one = buffer(e.type, NULL, 1, true);
-    const impel_range result = buffer(e.type, NULL, 1, true);
     arena *a = arena_new(0, MAX_BLOCKS);
     for (size_t k = 0; k < 2 * LENGTH(endless); k++) {
         const size_t n = endless[k / 2];
         describe_case("length %zu", n);
-        const impel_policy q = k % 2 ? with_arena(p, a) : p;
-        if (on_gpu())
-            expect_error(impel_inclusive_scan(q, repeated(one, n), impel_discard(n), e.op), IMPEL_E_MEMORY, "");
-        else if (strcmp(backend_name(), "openmp") == 0)
-            expect_error(impel_reduce(impel_with_threads(q, 2), repeated(one, n), result, impel_none, e.op),
-                         IMPEL_E_MEMORY, "memory");
+        impel_range columns[IMPEL_MAX_COLUMNS];
+        for (size_t c = 0; c < IMPEL_MAX_COLUMNS; c++)
+            columns[c] = impel_constant(impel_val(1.0), n);
+        const impel_range wide = impel_zip_array(columns, IMPEL_MAX_COLUMNS);
+        expect_error(impel_inclusive_scan(k % 2 ? with_arena(p, a) : p, wide, impel_discard(n), impel_plus),
+                     IMPEL_E_MEMORY, "impel_inclusive_scan");
     }
     expect_all_returned(a);
+}
+
+/* Only a team keeps a result for each block. One thread would go on for ever. */
+TEST_CPU(partial_results_of_an_endless_range_are_refused)
+{
+    const element e = element_type(BYTES1024);
+    const impel_policy team = impel_with_threads(impel_openmp(), 2);
+    if (impel_policy_status(team)) {
+        printf("test_limits: skipped the partial results: %s\n", impel_last_error());
+        return;
+    }
+    for (size_t k = 0; k < LENGTH(endless); k++) {
+        const impel_range many = repeated(buffer(e.type, NULL, 1, true), endless[k]);
+        expect_error(impel_reduce(team, many, buffer(e.type, NULL, 1, true), impel_none, e.op), IMPEL_E_MEMORY,
+                     "out of memory");
+    }
+}
+
+/* A long scan leaves marks that short ones do not reach, until its epoch comes round again. */
+SCENARIO(scan_through_many_epochs)
+{
+    for (int round = 1; round <= 10; round++) {
+        const size_t n = round % 3 == 1 ? 60000 : 9000;
+        TABULATE(int, x, n, round);
+        TABULATE(int, sums, n, (i + 1) * (size_t)round);
+        expect_ok(impel_inclusive_scan(p, impel_span(x, n), impel_span(x, n), impel_plus));
+        expect(memcmp(x, sums, n * sizeof *x) == 0);
+    }
+}
+
+TEST_GPU(epochs_may_run_out)
+{
+    run_child(&scan_through_many_epochs, "IMPEL_GPU_TUNE=last_epoch=3");
 }
 
 TEST_ONCE(an_element_past_the_limit_is_refused_by_every_algorithm)

@@ -1,4 +1,5 @@
 /* A module's file that is missing, cut short or something else makes its backend unavailable, and harms no other. */
+#include "support/child.h"
 #include "support/suite.h"
 
 #include <dlfcn.h>
@@ -51,4 +52,15 @@ TEST_CPU(a_damaged_module_is_refused_with_the_reason)
     for (size_t size = 128; size <= MOST_BYTES; size *= 4)
         expect_refusal(module, size, false, "its module is truncated");
     expect_ok(impel_fill(p, impel_discard(1), impel_val(0)));
+}
+
+SCENARIO(call_once)
+{
+    expect_ok(impel_fill(p, impel_discard(1), impel_val(0)));
+}
+
+/* Merely loading libgomp can pin the thread to one core. */
+TEST_CPU(only_the_module_that_is_asked_for_is_opened)
+{
+    expect_equal(occurrences(run_child(&call_once, "IMPEL_TRACE=1"), "impel: open "), 1);
 }

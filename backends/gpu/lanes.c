@@ -1,6 +1,7 @@
 #include "lanes.h"
 
 #include "device.h"
+#include "tuning.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -144,7 +145,7 @@ impel_status lane_state(impel_job *job, size_t size, void **state, uint32_t *epo
     }
     lane *l = job->lane;
     impel_status status = l->state_size < size ? grow_state(job, l, size) : IMPEL_OK;
-    if (!status && (l->epoch == 0 || l->epoch == LAST_EPOCH)) {
+    if (!status && (l->epoch == 0 || l->epoch >= smaller(tuned_threshold("last_epoch", LAST_EPOCH), LAST_EPOCH))) {
         status = runtime->clear(job->stream, l->state, l->state_size);
         l->epoch = 0;
     }

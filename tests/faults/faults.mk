@@ -18,14 +18,17 @@ $(FAULTS)/test_cache: $(call objects,tests/faults/test_cache.c $(FUZZED))
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -Wl,--wrap=write,--wrap=geteuid $(CHECK_LIBS)
 
-.PHONY: test-faults run-faults run-cache fuzz
-test-faults: run-faults run-cache ## Fail each allocation and driver call in turn, and fuzz the text and the cache of kernels
+.PHONY: test-faults run-faults run-cache run-refusals fuzz
+test-faults: run-faults run-cache run-refusals ## Fail each allocation and driver call in turn, and fuzz the text and the cache of kernels
 
 run-faults: $(FAULTS)/test_faults
 	@$(TEST_ENVIRONMENT) IMPEL_TEST_BACKENDS=$(FAULT_BACKENDS) $<
 
 run-cache: $(FAULTS)/test_cache
 	@$<
+
+run-refusals:
+	@CC="$(CC)" tests/faults/refusals.sh
 
 FUZZ_SECONDS ?= 60
 fuzz: ## Fuzz the rewriting of functions and the reading of cached kernels with libFuzzer, for FUZZ_SECONDS
