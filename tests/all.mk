@@ -18,7 +18,8 @@ SANITIZED_BUILD := BUILD=$(BUILD)/sanitizers CC=clang CXX=clang++ NVCC= SANITIZE
     CXXFLAGS='-O1 -g1' CPU_LOOP_FLAGS='$(LIBRARY_FLAGS) -ffp-contract=off -fno-sanitize=null,pointer-overflow \
     -fsanitize-trap=undefined -fsanitize-address-outline-instrumentation'
 # Tests ask for impossible sizes on purpose. The leak checker misreads the thread-local storage of an opened libomp.
-SANITIZER_OPTIONS := ASAN_OPTIONS=detect_leaks=1:allocator_may_return_null=1:intercept_tls_get_addr=0:handle_sigill=1
+SANITIZER_OPTIONS := ASAN_OPTIONS=detect_leaks=1:allocator_may_return_null=1:intercept_tls_get_addr=0:handle_sigill=1 \
+    LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0
 SANITIZED_CHECKS ?= test-conformance test-faults
 
 test-sanitizers: ## Build with clang, and run the suites on the CPU under AddressSanitizer and UndefinedBehaviorSanitizer
