@@ -18,6 +18,7 @@ $(EMULATED_MODULES): $(call objects,tests/emulated/module.c) $(EMULATED_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK_MODULE) -ldl
 
+$(EMULATED)/test_names: $(call objects,tests/kernels/names.c)
 $(EMULATED_TESTS): $(EMULATED)/%: $(BUILD)/objects/tests/emulated/%.o $(EMULATED_OBJECTS) $(GPU_OBJECTS) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $(filter %.o,$^) $(USE_IMPEL) $(CHECK_LIBS) -ldl

@@ -32,6 +32,7 @@ IMPEL_FUNCTION(bool, same_decade, (int a, int b), { return a / 10 == b / 10; });
 IMPEL_FUNCTION(point, add_points, (point a, point b), { return (point){a.x + b.x, a.y + b.y}; });
 IMPEL_FUNCTION(colour, blend, (colour a, colour b), { return (colour){.r = a.r, .g = b.g, .b = a.b | b.b}; });
 IMPEL_FUNCTION(bool, is_nearer, (point a, point b), { return norm(&a) < norm(&b); });
+IMPEL_FUNCTION(float, length_of, (point a), { return norm(&a); });
 IMPEL_FUNCTION(bool, is_blank, (page a), { return a.word[0] == 0 && a.word[255] == 0; });
 
 IMPEL_FUNCTION(point, from_tables, (int i), {
@@ -181,7 +182,7 @@ static void searches(impel_policy p)
     KERNEL(impel_find(p, bytes(0), impel_val(300), &index));
     KERNEL(impel_find_if_not(p, impel_zip(doubles(0), impel_constant(impel_val(2), N)), impel_equal_to, &index));
     KERNEL(impel_find_if(p, pages(0), is_blank, &index));
-    KERNEL(impel_lower_bound(p, doubles(0), floats(0), ints(0), impel_less));
+    KERNEL(impel_lower_bound(p, doubles(0), impel_mapped(points(0), length_of), ints(0), impel_less));
 }
 
 static void scans(impel_policy p)
@@ -213,7 +214,7 @@ static void selections(impel_policy p)
 static void groups(impel_policy p)
 {
     size_t count;
-    KERNEL(impel_reduce_by_key(p, ints(0), floats(0), ints(1), doubles(0), impel_equal_to, impel_plus, &count));
+    KERNEL(impel_reduce_by_key(p, ints(0), floats(0), ints(1), doubles(0), same_decade, impel_plus, &count));
     KERNEL(impel_segmented_reduce(p, matrices(0), impel_indices(FEW), matrices(1), impel_val((matrix){.tag = 0}),
                                   multiply));
     KERNEL(impel_histogram(p, floats(0), impel_slice(ints(0), 0, FEW), impel_val(0), impel_val(1)));
