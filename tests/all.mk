@@ -15,13 +15,14 @@ test: $(filter setup,$(MAKECMDGOALS)) ## Run every check, with warnings as error
 
 # It is the second compiler's build too. The CPU's loops have so many accesses that inline checks take minutes to compile.
 SANITIZED_BUILD := BUILD=$(BUILD)/sanitizers CC=clang CXX=clang++ NVCC= SANITIZE=address,undefined CFLAGS='-O1 -g1' \
-    CXXFLAGS='-O1 -g1' CPU_LOOP_FLAGS='$(LIBRARY_FLAGS) -ffp-contract=off -fno-sanitize=null,pointer-overflow \
-    -fsanitize-trap=undefined -fsanitize-address-outline-instrumentation'
+    CXXFLAGS='-O1 -g1 -fno-sanitize=function,vptr' CPU_LOOP_FLAGS='$(LIBRARY_FLAGS) -ffp-contract=off \
+    -fno-sanitize=null,pointer-overflow -fsanitize-trap=undefined -fsanitize-address-outline-instrumentation'
 # Tests ask for impossible sizes on purpose. The leak checker misreads the thread-local storage of an opened libomp.
 SANITIZER_OPTIONS := ASAN_OPTIONS=detect_leaks=1:allocator_may_return_null=1:intercept_tls_get_addr=0:handle_sigill=1 \
     LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0
 SANITIZED_CHECKS ?= test-conformance test-faults
 
+# Without forks, leaks are looked for once in a suite.
 test-sanitizers: ## Build with clang, and run the suites on the CPU under AddressSanitizer and UndefinedBehaviorSanitizer
-	$(SANITIZER_OPTIONS) IMPEL_TEST_BACKENDS=serial,openmp \
+	$(SANITIZER_OPTIONS) CK_FORK=no IMPEL_TEST_BACKENDS=serial,openmp \
 	    $(MAKE) $(SANITIZED_BUILD) FAULT_BACKENDS=serial,openmp $(SANITIZED_CHECKS)

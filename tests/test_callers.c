@@ -15,9 +15,11 @@ static bool pipeline_is_right(impel_policy given, size_t n)
 {
     const impel_policy p = impel_with_threshold(given, 0);
     int *x = malloc(4 * n * sizeof *x);
-    for (size_t i = 0; x && i < 2 * n; i++)
+    if (!x)
+        return false;
+    for (size_t i = 0; i < 2 * n; i++)
         x[i] = (int)(i * 1000003 % n);
-    const impel_range all = impel_span(x, x ? 4 * n : 0);
+    const impel_range all = impel_span(x, 4 * n);
     const impel_range a = impel_slice(all, 0, n), b = impel_slice(all, n, n), both = impel_slice(all, 2 * n, 2 * n);
     const int offsets[] = {0, (int)n};
     size_t count = 0;
