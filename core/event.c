@@ -152,6 +152,14 @@ void event_complete(impel_event *e, impel_status status)
         free_unused(NULL);
 }
 
+void event_report_later(impel_event *e)
+{
+    lock(LOCK_EVENTS);
+    if (!e->watched)
+        keep_unreported(e);
+    unlock(LOCK_EVENTS);
+}
+
 void events_defer_free(block *b)
 {
     events_reap();

@@ -35,6 +35,10 @@ void event_queue(impel_event *e);
 /* Completes an event that is first in its stream, or was never queued, with `status` and this thread's message. */
 void event_complete(impel_event *e, impel_status status);
 
+/* Keeps the failure of a complete event that was never queued for impel_synchronize, unless the caller has the event.
+ */
+void event_report_later(impel_event *e);
+
 void event_drop(impel_event *e);
 
 /* Waits for all the parts, and returns the status of the first that failed. */

@@ -74,23 +74,39 @@ static impel_status queue_on_device(impel_event *e, policy *p, const impel_call 
     return status || e->jobs ? status : named(event_wait_for_parts(e), call);
 }
 
+/* A device meets at once some failures that a host's worker meets later: of an event that the call follows, of the
+ * compiler, of memory, of a staged call's data. They must reach impel_synchronize all the same. A call that was
+ * refused, as one that a graph cannot capture is, was never queued. */
+static bool failed_in_earnest(const impel_event *e, const impel_call *call)
+{
+    if (e->watched || e->result.status == IMPEL_E_UNSUPPORTED)
+        return false;
+    const bool sound = check_call(call) == IMPEL_OK;
+    outcome_raise(&e->result);
+    return sound;
+}
+
 impel_status queue_call(const policy *given, impel_status status, const impel_call *call)
 {
     impel_event *e =
         status ? event_new(NULL, true, NULL, 0)
                : event_new(policy_stream(given), given->event != NULL, given->after, (size_t)given->after_count);
+    const bool on_device = e && !status && given->where->devices;
     if (!e) {
         status = impel_fail(IMPEL_E_MEMORY, "%s: out of memory", call->what->name);
     } else if (!status) {
         policy p = *given;
         p.async = false;
         p.after_count = 0;
-        status = p.where->devices ? queue_on_device(e, &p, call) : queue_on_host(e, &p, call);
+        status = on_device ? queue_on_device(e, &p, call) : queue_on_host(e, &p, call);
     }
-    if (e && (e->jobs || e->call))
+    if (e && (e->jobs || e->call)) {
         event_queue(e);
-    else if (e)
+    } else if (e) {
         event_complete(e, status);
+        if (status && on_device && failed_in_earnest(e, call))
+            event_report_later(e);
+    }
     if (given->event)
         *given->event = e;
     else if (e)

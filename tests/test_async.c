@@ -229,6 +229,16 @@ TEST_ONCE(an_error_without_an_event_is_reported_once_by_synchronize)
     expect_usual_results(CALL_reduce, a);
 }
 
+TEST(an_error_that_a_gpu_meets_at_once_still_reaches_synchronize)
+{
+    const impel_range in = input_of(int, 1, 2);
+    const impel_range out = blank(int, 1);
+    impel_gather(impel_async(p, NULL), input_of(int, 77), in, out);
+    expect_error(impel_synchronize(p), IMPEL_E_RANGE, "impel_gather: *77");
+    expect_error(impel_copy(impel_async(p, NULL), in, out), IMPEL_E_RANGE, "impel_copy: out");
+    expect_ok(impel_synchronize(p));
+}
+
 TEST_CPU(an_error_still_to_come_outlives_its_released_event)
 {
     arguments *a = usual_arguments();

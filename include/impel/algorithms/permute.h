@@ -1,4 +1,5 @@
-/* Moving elements by a map of integer indices. Each is one pass without scratch, and `out` overlaps no input. */
+/* Moving elements by a map of integer indices. Each is one pass without scratch, and `out` overlaps no input. A GPU's
+ * large scatter takes a second pass through scratch if it can have that, which is faster. */
 #ifndef IMPEL_ALGORITHMS_PERMUTE_H
 #define IMPEL_ALGORITHMS_PERMUTE_H
 
