@@ -145,7 +145,7 @@ static impel_status wait_for_turn(policy *p, const impel_call *call)
     return IMPEL_OK;
 }
 
-impel_status dispatch(const impel_policy *given, const impel_call *call)
+static impel_status resolve_and_run(const impel_policy *given, const impel_call *call)
 {
     const policy *asked = policy_of(given);
     const tag tagged = !asked->error.status && asked->automatic ? tag_of_call(call) : (tag){0};
@@ -161,4 +161,12 @@ impel_status dispatch(const impel_policy *given, const impel_call *call)
     if (!status)
         status = refuse_call(&p, call, wait_for_turn(&p, call));
     return status ? status : run_call(&p, call);
+}
+
+impel_status dispatch(const impel_policy *given, const impel_call *call)
+{
+    const impel_status status = resolve_and_run(given, call);
+    if (status)
+        impel_trace("failed: %s", impel_last_error());
+    return status;
 }

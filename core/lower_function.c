@@ -118,7 +118,7 @@ const impel_expr *plan_call(plan *p, const closure *f, const impel_row *in)
 
 const impel_expr *plan_own_call(plan *p, const impel_fn *fn, const impel_row *in)
 {
-    return plan_call(p, &(closure){function_of(fn)->which, NULL}, in);
+    return plan_call(p, &(closure){function_of(fn)->which, (const node *)function_of(fn)->bound}, in);
 }
 
 static const impel_expr *only_column(plan *p, const impel_row *row)
@@ -179,7 +179,10 @@ const impel_expr *plan_compare(plan *p, const impel_fn *fn, const char *argument
     const impel_definition *definition = function_of(fn)->which.definition;
     const impel_type returned = definition ? definition->result : e->type;
     if (returned.kind != IMPEL_BOOL)
-        plan_fail(p, IMPEL_E_TYPE, "a comparison must return bool, but this returns %s", name_of(returned).text);
+        plan_fail(p, IMPEL_E_TYPE, "a comparison must return bool, but %s%s returns %s; %s", definition ? "" : "impel_",
+                  definition ? definition->name : operation_name((impel_operation)function_of(fn)->which.operation),
+                  name_of(returned).text,
+                  definition ? "return a < b or a == b, not a difference as for qsort" : "are two functions swapped?");
     return e;
 }
 

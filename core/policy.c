@@ -121,8 +121,13 @@ impel_policy impel_host(void)
 impel_policy impel_device(void)
 {
     const char *chosen = getenv("IMPEL_BACKEND");
-    if (chosen && *chosen)
-        return impel_backend(chosen);
+    if (chosen && *chosen) {
+        impel_policy named = impel_backend(chosen);
+        const carried_error error = policy_of(&named)->error;
+        if (error.status)
+            carry_error(&policy_in(&named)->error, error.status, "IMPEL_BACKEND: %s", error.message);
+        return named;
+    }
     impel_policy p = impel_cuda();
     if (policy_of(&p)->error.status)
         p = impel_hip();

@@ -2,8 +2,8 @@ JOBS ?= $(shell nproc)
 # Longest first, so that no core is left idle at the end.
 CHECKS := test-sanitizers test-package test-kernels test-emulated lint test-conformance test-faults test-mpi \
     test-examples test-cuda test-tsan test-bench
-# Each kernel costs the emulator a compilation, so `make test` gives it every nth case of the spreads over types.
-EMULATED_SHARE ?= 8
+# The slowest ways to run a suite take every nth case of its spreads over types.
+SAMPLES ?= EMULATED_SAMPLE=8 SANITIZED_SAMPLE=4
 
 .PHONY: setup test test-sanitizers
 setup: ## Install the packages that the tests need
@@ -11,7 +11,7 @@ setup: ## Install the packages that the tests need
 
 # A new make, because what setup installs changes what can be built.
 test: $(filter setup,$(MAKECMDGOALS)) ## Run every check, with warnings as errors
-	$(MAKE) -j$(JOBS) --output-sync=target --no-print-directory WERROR=1 EMULATED_SAMPLE=$(EMULATED_SHARE) $(CHECKS)
+	$(MAKE) -j$(JOBS) --output-sync=target --no-print-directory WERROR=1 $(SAMPLES) $(CHECKS)
 
 # It is the second compiler's build too. The CPU's loops have so many accesses that inline checks take minutes to compile.
 SANITIZED_BUILD := BUILD=$(BUILD)/sanitizers CC=clang CXX=clang++ NVCC= SANITIZE=address,undefined CFLAGS='-O1 -g1' \
@@ -24,5 +24,5 @@ SANITIZED_CHECKS ?= test-conformance test-faults
 
 # Without forks, leaks are looked for once in a suite.
 test-sanitizers: ## Build with clang, and run the suites on the CPU under AddressSanitizer and UndefinedBehaviorSanitizer
-	$(SANITIZER_OPTIONS) CK_FORK=no IMPEL_TEST_BACKENDS=serial,openmp \
+	$(SANITIZER_OPTIONS) CK_FORK=no IMPEL_TEST_BACKENDS=serial,openmp $(SANITIZED_SAMPLE:%=IMPEL_TEST_SAMPLE=%:1) \
 	    $(MAKE) $(SANITIZED_BUILD) FAULT_BACKENDS=serial,openmp $(SANITIZED_CHECKS)

@@ -31,6 +31,16 @@ static impel_policy careless_system(impel_policy p)
     return made;
 }
 
+TEST_ONCE(swapped_functions_and_bounds_are_pointed_out)
+{
+    const impel_range in = input_of(double, 1, 1);
+    const impel_range out = blank(double, 2);
+    expect_error(impel_inclusive_scan_by_key(p, in, in, out, impel_plus, impel_equal_to), IMPEL_E_TYPE,
+                 "equal: *impel_plus returns double*swapped");
+    expect_error(impel_histogram(p, in, out, impel_val(2.0), impel_val(1.0)), IMPEL_E_ARGUMENT,
+                 "upper: it is 1, *lower, which is 2");
+}
+
 TEST_CPU(a_slot_that_calls_itself_without_end_is_stopped)
 {
     const impel_policy mine = careless_system(p);

@@ -50,11 +50,13 @@ TEST_ONCE(the_trace_shows_calls_and_staging)
     expect_text(trace, "impel: impel_inclusive_scan on *, 1000 elements");
     expect_equal(occurrences(trace, "impel: stage in 4000 bytes"), on_gpu());
     expect_equal(occurrences(trace, "impel: stage out 4000 bytes"), on_gpu());
+    expect_text(run_child(&successes_and_failures, "IMPEL_TRACE=1"), "impel: failed: impel_copy: out");
 }
 
 SCENARIO(print_the_default_device)
 {
-    printf("<%s>", impel_policy_name(impel_device()));
+    const impel_policy chosen = impel_device();
+    printf("<%s> %s", impel_policy_name(chosen), impel_policy_status(chosen) ? impel_last_error() : "");
 }
 
 TEST_ONCE(a_variable_chooses_the_default_device)
@@ -62,7 +64,7 @@ TEST_ONCE(a_variable_chooses_the_default_device)
     char setting[64];
     snprintf(setting, sizeof setting, "IMPEL_BACKEND=%s", backend_name());
     expect_text(run_child(&print_the_default_device, setting), impel_policy_name(p));
-    expect_text(run_child(&print_the_default_device, "IMPEL_BACKEND=nowhere"), "<invalid>");
+    expect_text(run_child(&print_the_default_device, "IMPEL_BACKEND=nowhere"), "<invalid> *IMPEL_BACKEND: *nowhere");
 }
 
 SCENARIO(ask_for_hidden_gpus)

@@ -55,6 +55,7 @@ test-cuda: $(CUDA_TEST_RUNS) ## Run Impel inside CUDA programs, if there are nvc
 # Only on serial: libgomp is not instrumented, so ThreadSanitizer cannot see how its threads synchronise.
 TSAN_PROGRAMS := $(addprefix $(BUILD)/tsan/tests/test_,async streams)
 test-tsan: ## Run the asynchronous suites under ThreadSanitizer
-	$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread $(TSAN_PROGRAMS) $(BUILD)/tsan/lib/libimpel_serial.so
+	$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g1' CPU_LOOP_FLAGS='$(LIBRARY_FLAGS) -ffp-contract=off' \
+	    $(TSAN_PROGRAMS) $(BUILD)/tsan/lib/libimpel_serial.so
 	for program in $(TSAN_PROGRAMS); do \
 	    IMPEL_TEST_BACKENDS=serial TSAN_OPTIONS=halt_on_error=1 $$program || exit; done

@@ -149,8 +149,10 @@ const impel_expr *plan_even_bin(plan *p, const impel_expr *x, const impel_expr *
     convert_number(lower->type, lower->data, f64, &from);
     convert_number(upper->type, upper->data, f64, &to);
     const double scale = (double)bins / (to - from);
-    if (!(from < to && (to - from) * ((double)bins + 2) <= DBL_MAX && scale <= DBL_MAX))
-        plan_fail(p, IMPEL_E_ARGUMENT, "it must be greater than lower, with bins of a width that a double holds");
+    if (!(from < to))
+        plan_fail(p, IMPEL_E_ARGUMENT, "it is %g, but must be greater than lower, which is %g", to, from);
+    if (!((to - from) * ((double)bins + 2) <= DBL_MAX && scale <= DBL_MAX))
+        plan_fail(p, IMPEL_E_ARGUMENT, "the bins have no width that a double holds");
     return plan_own_call(p, &floating_bin,
                          &(impel_row){6,
                                       {plan_cast(p, x, f64), plan_double(p, from), plan_double(p, to),
