@@ -9,9 +9,9 @@ SAMPLES ?= EMULATED_SAMPLE=8 SANITIZED_SAMPLE=4
 setup: ## Install the packages that the tests need
 	tests/setup.sh
 
-# A new make, because what setup installs changes what can be built.
+# A new make, because what setup installs changes what can be built. Checks run side by side, so no thread spins.
 test: $(filter setup,$(MAKECMDGOALS)) ## Run every check, with warnings as errors
-	$(MAKE) -j$(JOBS) --output-sync=target --no-print-directory WERROR=1 $(SAMPLES) $(CHECKS)
+	OMP_WAIT_POLICY=passive $(MAKE) -j$(JOBS) --output-sync=target --no-print-directory WERROR=1 $(SAMPLES) $(CHECKS)
 
 # It is the second compiler's build too. The CPU's loops have so many accesses that inline checks take minutes to compile.
 SANITIZED_BUILD := BUILD=$(BUILD)/sanitizers CC=clang CXX=clang++ NVCC= SANITIZE=address,undefined CFLAGS='-O1 -g1' \
