@@ -23,6 +23,7 @@ impel_policy policy_publish(const policy *p)
 policy policy_settings(const policy *p)
 {
     policy settings = *p;
+    settings.mistake = NULL;
     settings.async = false;
     settings.event = NULL;
     settings.pending = NULL;
@@ -81,6 +82,8 @@ impel_status policy_resolve_tagged(const impel_policy *given, const char *caller
         }
         adopt(resolved, tagged);
     }
+    if (resolved->mistake)
+        return impel_fail(IMPEL_E_ARGUMENT, "%s: policy: %s", caller, resolved->mistake);
     if (resolved->stream && resolved->stream->where != resolved->where)
         return impel_fail(IMPEL_E_ARGUMENT, "%s: policy: its stream belongs to another device than that of '%s'",
                           caller, resolved->system->name);
@@ -142,20 +145,22 @@ impel_policy impel_auto(void)
 impel_status impel_policy_status(impel_policy p)
 {
     const carried_error *error = &policy_of(&p)->error;
+    if (!error->status && policy_of(&p)->mistake)
+        return impel_fail(IMPEL_E_ARGUMENT, "%s", policy_of(&p)->mistake);
     return error->status ? impel_fail(error->status, "%s", error->message)
                          : check_policy(policy_of(&p), "impel_policy_status");
 }
 
 static const layer *system_of(const impel_policy *p)
 {
-    return policy_of(p)->error.status ? NULL : policy_of(p)->system;
+    return policy_is_faulty(policy_of(p)) ? NULL : policy_of(p)->system;
 }
 
 const char *impel_policy_name(impel_policy p)
 {
     if (system_of(&p))
         return system_of(&p)->name;
-    return !policy_of(&p)->error.status && policy_of(&p)->automatic ? "auto" : "invalid";
+    return !policy_is_faulty(policy_of(&p)) && policy_of(&p)->automatic ? "auto" : "invalid";
 }
 
 int impel_device_count(impel_policy p)
@@ -175,7 +180,7 @@ impel_policy impel_with_threads(impel_policy p, int n)
 {
     policy *changed = policy_to_change(&p);
     if (changed && n < 0)
-        carry_error(&changed->error, IMPEL_E_ARGUMENT, "impel_with_threads was given %d threads", n);
+        changed->mistake = "impel_with_threads was given a negative number of threads";
     else if (changed)
         changed->threads = n;
     return p;
@@ -195,7 +200,7 @@ impel_policy impel_with_allocator(impel_policy p, const impel_allocator *allocat
 {
     policy *changed = policy_to_change(&p);
     if (changed && allocator && (!allocator->allocate || !allocator->release))
-        carry_error(&changed->error, IMPEL_E_ARGUMENT, "impel_with_allocator needs both allocate and release");
+        changed->mistake = "impel_with_allocator needs both allocate and release";
     else if (changed)
         changed->allocator = allocator ? *allocator : (impel_allocator){0};
     return p;
@@ -224,16 +229,17 @@ impel_policy impel_async(impel_policy p, impel_event **event)
     return p;
 }
 
+_Static_assert(IMPEL_MAX_AFTER == 4, "the message below names the limit");
+
 impel_policy impel_after(impel_policy p, impel_event *event)
 {
     policy *changed = policy_to_change(&p);
     if (!changed)
         return p;
     if (!event)
-        carry_error(&changed->error, IMPEL_E_ARGUMENT, "impel_after was given a null event");
+        changed->mistake = "impel_after was given a null event";
     else if (changed->after_count == IMPEL_MAX_AFTER)
-        carry_error(&changed->error, IMPEL_E_ARGUMENT,
-                    "a policy follows at most %d events; join them with impel_when_all", IMPEL_MAX_AFTER);
+        changed->mistake = "a policy follows at most 4 events; join them with impel_when_all";
     else
         changed->after[changed->after_count++] = event;
     return p;

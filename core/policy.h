@@ -21,6 +21,8 @@ typedef struct __attribute__((may_alias)) policy {
             int threads;
             int after_count;
             size_t threshold;
+            const char
+                *mistake; /* of a modifier; unlike `error` it keeps the system, which can then hear of the refusal */
             const layer *system;  /* the top of the stack */
             const layer *running; /* the system whose slot was given this policy */
             const layer *resume;  /* where the next call's search starts, if not at the top */
@@ -44,10 +46,15 @@ static inline policy *policy_in(impel_policy *p)
     return (policy *)p;
 }
 
+static inline bool policy_is_faulty(const policy *p)
+{
+    return p->error.status || p->mistake;
+}
+
 /* The policy to modify, or NULL if it carries an error, which then stays as it is. */
 static inline policy *policy_to_change(impel_policy *p)
 {
-    return policy_of(p)->error.status ? NULL : policy_in(p);
+    return policy_is_faulty(policy_of(p)) ? NULL : policy_in(p);
 }
 
 static inline impel_stream *policy_stream(const policy *p)

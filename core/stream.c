@@ -72,7 +72,7 @@ impel_status impel_synchronize(impel_policy p)
 {
     const policy *given = policy_of(&p);
     impel_stream *stream = NULL;
-    if (!given->error.status && given->automatic) {
+    if (!policy_is_faulty(given) && given->automatic) {
         stream = given->stream;
     } else {
         policy resolved;

@@ -291,7 +291,7 @@ TEST_ONCE(policies_name_themselves_or_their_fault)
     expect_error(impel_policy_status(impel_backend("quantum")), IMPEL_E_ARGUMENT, "known ones are serial, openmp");
     expect_error(impel_policy_status(impel_backend(NULL)), IMPEL_E_ARGUMENT, "null or empty");
     expect_error(impel_policy_status(impel_with_threshold(impel_with_threads(p, -1), 5)), IMPEL_E_ARGUMENT,
-                 "-1 threads");
+                 "negative number of threads");
     expect_text(impel_policy_name(impel_backend("quantum")), "invalid");
     expect_text(impel_policy_name(impel_auto()), "auto");
     expect_text(impel_status_name(IMPEL_E_DEVICE), "IMPEL_E_DEVICE");

@@ -43,6 +43,8 @@ TEST(a_bad_argument_on_one_rank_fails_all_and_writes_nothing)
                  impel_count(w->all, impel_span(is_last(w) ? NULL : out, N), impel_val(0), &count));
     EXPECT_ERROR(IMPEL_E_ARGUMENT, from_last(w, "sort", "keys"),
                  impel_sort(w->all, is_last(w) ? in : impel_span(out, N), impel_less));
+    EXPECT_ERROR(IMPEL_E_ARGUMENT, from_last(w, "count", "policy"),
+                 impel_count(is_last(w) ? impel_with_threads(w->all, -1) : w->all, in, impel_val(0), &count));
     EXPECT(count == 99 && impel_seq_reduce(out, N, 0u, IMPEL_SEQ_PLUS) == 0);
     expect_in_step(w, w->all);
 }
