@@ -197,24 +197,31 @@ void plan_operands(plan *p, const impel_row *like, int side, impel_row *row)
     }
 }
 
-bool plan_layout(plan *p, const impel_row *columns, impel_type whole, size_t offsets[IMPEL_MAX_COLUMNS])
+impel_type struct_of(const impel_row *columns, size_t offsets[IMPEL_MAX_COLUMNS])
 {
     size_t size = 0;
     size_t alignment = 1;
     for (size_t c = 0; c < columns->count; c++) {
         const impel_type member = columns->column[c]->type;
-        if (member.kind == IMPEL_VOID) {
-            plan_fail(p, IMPEL_E_TYPE, "a discard range has no type, so it cannot be a member of a struct");
-            return false;
-        }
         offsets[c] = align_up(size, member.alignment);
         size = offsets[c] + member.size;
         alignment = member.alignment > alignment ? member.alignment : alignment;
     }
-    size = align_up(size, alignment);
-    const bool fits = whole.kind == IMPEL_OPAQUE && whole.size == size && whole.alignment >= alignment;
+    return (impel_type){(uint32_t)align_up(size, alignment), (uint16_t)alignment, IMPEL_OPAQUE, 0};
+}
+
+bool plan_layout(plan *p, const impel_row *columns, impel_type whole, size_t offsets[IMPEL_MAX_COLUMNS])
+{
+    for (size_t c = 0; c < columns->count; c++) {
+        if (columns->column[c]->type.kind == IMPEL_VOID) {
+            plan_fail(p, IMPEL_E_TYPE, "a discard range has no type, so it cannot be a member of a struct");
+            return false;
+        }
+    }
+    const impel_type made = struct_of(columns, offsets);
+    const bool fits = whole.kind == IMPEL_OPAQUE && whole.size == made.size && whole.alignment >= made.alignment;
     if (!fits)
         plan_fail(p, IMPEL_E_TYPE, "the %zu columns make a struct of %zu bytes aligned to %zu, not %s", columns->count,
-                  size, alignment, name_of(whole).text);
+                  (size_t)made.size, (size_t)made.alignment, name_of(whole).text);
     return fits;
 }

@@ -163,8 +163,10 @@ const impel_expr *plan_builtin(plan *p, impel_operation operation, const impel_e
 /* Appends OPERANDs with the types of `like`. */
 void plan_operands(plan *p, const impel_row *like, int side, impel_row *row);
 
-/* Where each column lies in a struct with a member for each. Fails unless `whole` has that struct's size and alignment.
- */
+/* The struct with a member for each column, and where each lies in it. */
+impel_type struct_of(const impel_row *columns, size_t offsets[IMPEL_MAX_COLUMNS]);
+
+/* The same offsets. Fails unless `whole` has that struct's size and alignment. */
 bool plan_layout(plan *p, const impel_row *columns, impel_type whole, size_t offsets[IMPEL_MAX_COLUMNS]);
 
 /* lower_argument.c */

@@ -100,6 +100,17 @@ static inline const char *only_file(int option, int argc, char **argv, const cha
     exit(2);
 }
 
+/* Reads `[--backend NAME] FILE`, and returns the file. */
+static inline const char *backend_and_file(int argc, char **argv, const char *help, const char **backend)
+{
+    static const struct option options[] = {
+        {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
+    int option;
+    while ((option = getopt_long(argc, argv, "h", options, NULL)) == 'b')
+        *backend = optarg;
+    return only_file(option, argc, argv, help);
+}
+
 /* A length written as 1000000, 1e6 or 2^20, up to 2^31. Exits if it is anything else. */
 static inline size_t parse_size(const char *text)
 {

@@ -111,13 +111,8 @@ static int count_file(counter *c, FILE *file)
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
     const char *backend = NULL;
-    int option;
-    while ((option = getopt_long(argc, argv, "h", options, NULL)) == 'b')
-        backend = optarg;
-    const char *path = only_file(option, argc, argv, help);
+    const char *path = backend_and_file(argc, argv, help, &backend);
 
     counter c = {.policy = choose_backend(backend), .last = ' '};
     FILE *file = strcmp(path, "-") ? fopen(path, "rb") : stdin;

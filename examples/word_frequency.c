@@ -116,13 +116,8 @@ static bool is_correct(const tally *t, const char *text)
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}, {0}};
     const char *backend = NULL;
-    int option;
-    while ((option = getopt_long(argc, argv, "h", options, NULL)) == 'b')
-        backend = optarg;
-    const char *path = only_file(option, argc, argv, help);
+    const char *path = backend_and_file(argc, argv, help, &backend);
 
     const impel_policy p = choose_backend(backend);
     char *text = read_text(path);

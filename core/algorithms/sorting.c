@@ -2,16 +2,8 @@
 
 static impel_type packed_type(const impel_row *keys)
 {
-    if (keys->count == 1)
-        return keys->column[0]->type;
-    size_t size = 0;
-    size_t alignment = 1;
-    for (size_t c = 0; c < keys->count; c++) {
-        const impel_type member = keys->column[c]->type;
-        size = align_up(size, member.alignment) + member.size;
-        alignment = member.alignment > alignment ? member.alignment : alignment;
-    }
-    return (impel_type){(uint32_t)align_up(size, alignment), (uint16_t)alignment, IMPEL_OPAQUE, 0};
+    size_t offsets[IMPEL_MAX_COLUMNS];
+    return keys->count == 1 ? keys->column[0]->type : struct_of(keys, offsets);
 }
 
 bool keys_travel(const plan *p, const impel_row *keys)
