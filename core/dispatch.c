@@ -121,11 +121,9 @@ static tag tag_of_call(const impel_call *call)
 {
     tag combined = {0};
     for (size_t i = 0; i < CALL_RANGES && call->ranges[i]; i++)
-        if (!range_of(call->ranges[i])->status)
-            combined = combine_tags(combined, range_of(call->ranges[i])->tagged);
+        combined = combine_tags(combined, range_of(call->ranges[i])->tagged);
     for (size_t i = 0; i < CALL_FUNCTIONS && call->functions[i]; i++)
-        if (!function_of(call->functions[i])->status)
-            combined = combine_tags(combined, function_of(call->functions[i])->tagged);
+        combined = combine_tags(combined, function_of(call->functions[i])->tagged);
     if (call->what->id == ALGORITHM_copy)
         combined.rival = NULL;
     return combined;

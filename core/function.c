@@ -76,6 +76,7 @@ impel_fn impel_bind_range(impel_fn given, impel_range memory)
 {
     function *fn = to_bind(&given, "impel_bind_range");
     const range *r = range_of(&memory);
+    ((function *)&given)->tagged = combine_tags(function_of(&given)->tagged, r->tagged);
     contiguous found;
     if (!fn || !range_is_sound(r, &fn->error))
         return given;
@@ -89,6 +90,5 @@ impel_fn impel_bind_range(impel_fn given, impel_range memory)
                        .size = sizeof(pointer_node),
                        .type = found.type};
     prepend(fn, &(pointer_node){{head, found.data, found.owner}, r->length}, sizeof(pointer_node));
-    fn->tagged = combine_tags(fn->tagged, r->tagged);
     return given;
 }

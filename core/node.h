@@ -99,14 +99,15 @@ NODE_STRUCT
 }
 borrowed_node;
 
-/* In both, `status` shares its place with that of `error`. */
+/* In both, `status` shares its place with that of `error`. The tag outlives an error and is the one that success would
+ * have given, so that the same system hears of the call. */
 typedef struct __attribute__((may_alias)) range {
+    tag tagged;
     union {
         carried_error error;
         struct {
             impel_status status;
             size_t length;
-            tag tagged;
             union {
                 node root;
                 uint64_t words[118];
@@ -117,12 +118,12 @@ typedef struct __attribute__((may_alias)) range {
 
 typedef struct __attribute__((may_alias)) function {
     callee which;
+    tag tagged;
     union {
         carried_error error;
         struct {
             impel_status status;
             size_t bound_size;
-            tag tagged;
             uint64_t bound[IMPEL_MAX_BOUND * (sizeof(node) + IMPEL_MAX_VALUE_SIZE) / 8];
         };
     };
@@ -166,7 +167,7 @@ size_t write_value_node(void *to, node_kind kind, const held_value *v);
 bool range_is_sound(const range *r, carried_error *error);
 bool function_is_sound(const function *fn, carried_error *error);
 
-/* A range that carries an error. */
+/* A range that carries an error, and no tag. */
 impel_range range_failed(impel_status status, const char *message);
 
 /* Memory with an owner and a tag. */

@@ -61,6 +61,20 @@ static impel_status check_policy(const policy *p, const char *caller)
     return IMPEL_OK;
 }
 
+/* Leaves in the policy the one of the two systems that should hear of the refusal. */
+static impel_status fail_for_rival(policy *p, const char *caller, tag tagged)
+{
+    const policy *rival = policy_of(&tagged.rival->own);
+    if (hears_refusals(tagged.system))
+        adopt(p, tagged);
+    else if (hears_refusals(tagged.rival))
+        adopt(p, (tag){.system = tagged.rival, .state = rival->state, .where = rival->where});
+    return impel_fail(
+        IMPEL_E_ARGUMENT,
+        "%s: the ranges are tagged with unrelated systems or devices, '%s' and '%s'; pass an explicit policy", caller,
+        tagged.system->name, tagged.rival->name);
+}
+
 impel_status policy_resolve_tagged(const impel_policy *given, const char *caller, tag tagged, policy *resolved)
 {
     *resolved = *policy_of(given);
@@ -69,10 +83,7 @@ impel_status policy_resolve_tagged(const impel_policy *given, const char *caller
         return status;
     if (resolved->automatic) {
         if (tagged.rival)
-            return impel_fail(
-                IMPEL_E_ARGUMENT,
-                "%s: the ranges are tagged with unrelated systems or devices, '%s' and '%s'; pass an explicit policy",
-                caller, tagged.system->name, tagged.rival->name);
+            return fail_for_rival(resolved, caller, tagged);
         if (!tagged.system) {
             const impel_policy host = impel_host();
             status = check_policy(policy_of(&host), caller);

@@ -93,7 +93,9 @@ impel_status queue_call(const policy *given, impel_status status, const impel_ca
                : event_new(policy_stream(given), given->event != NULL, given->after, (size_t)given->after_count);
     const bool on_device = e && !status && given->where->devices;
     if (!e) {
+        const bool refused = status != IMPEL_OK;
         status = impel_fail(IMPEL_E_MEMORY, "%s: out of memory", call->what->name);
+        status = refused ? status : refuse_call(given, call, status);
     } else if (!status) {
         policy p = *given;
         p.async = false;

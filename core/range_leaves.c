@@ -18,6 +18,7 @@ bool range_is_sound(const range *r, carried_error *error)
 impel_range range_failed(impel_status status, const char *message)
 {
     impel_range result;
+    ((range *)&result)->tagged = (tag){0};
     carry_error(&((range *)&result)->error, status, "%s", message);
     return result;
 }
@@ -148,10 +149,10 @@ impel_range impel_borrow(const impel_range *borrowed)
         return range_failed(IMPEL_E_ARGUMENT, "impel_borrow: the pointer is null");
     impel_range result;
     const range *target = range_of(borrowed);
-    if (!range_is_sound(target, &((range *)&result)->error))
-        return result;
-    range *r = start_leaf(&result, target->length);
+    range *r = start_leaf(&result, range_length(target));
     r->tagged = target->tagged;
+    if (!range_is_sound(target, &r->error))
+        return result;
     *(borrowed_node *)r->words = (borrowed_node){
         {.kind = NODE_BORROWED, .own_size = sizeof(borrowed_node), .size = sizeof(borrowed_node)}, target};
     return result;

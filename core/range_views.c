@@ -11,6 +11,12 @@ static range *to_change(impel_range *given)
     return r->status || !range_is_sound(r, &r->error) ? NULL : r;
 }
 
+static void add_tag(impel_range *given, tag added)
+{
+    range *r = (range *)given;
+    r->tagged = combine_tags(r->tagged, added);
+}
+
 static bool has_room(range *r, size_t extra, const char *caller)
 {
     const bool fits = r->root.size + extra <= sizeof r->words;
@@ -41,7 +47,6 @@ static bool append_child(range *r, const range *child, const char *caller)
     memcpy((char *)r->words + r->root.size, child->words, child->root.size);
     r->root.size = (uint16_t)(r->root.size + child->root.size);
     r->root.child_count++;
-    r->tagged = combine_tags(r->tagged, child->tagged);
     return true;
 }
 
@@ -91,6 +96,7 @@ impel_range impel_strided(impel_range given, size_t step)
 
 static void push_function(impel_range *given, node_kind kind, const function *f, const char *caller)
 {
+    add_tag(given, f->tagged);
     range *r = to_change(given);
     if (!r || !function_is_sound(f, &r->error))
         return;
@@ -99,7 +105,6 @@ static void push_function(impel_range *given, node_kind kind, const function *f,
         mapped->function = f->which;
         mapped->head.child_count = (uint8_t)(f->which.bound_count + 1);
         memcpy(mapped + 1, f->bound, f->bound_size);
-        r->tagged = combine_tags(r->tagged, f->tagged);
     }
 }
 
@@ -156,9 +161,10 @@ impel_range impel_field_typed(impel_range given, impel_type whole, size_t offset
 
 impel_range impel_zip_array(const impel_range *ranges, size_t count)
 {
-    if (!ranges || count == 0 || count > IMPEL_MAX_COLUMNS)
-        return range_failed(IMPEL_E_ARGUMENT, "impel_zip: a zip has 1 to 16 columns");
-    impel_range result = ranges[0];
+    const bool counted = ranges && count > 0 && count <= IMPEL_MAX_COLUMNS;
+    impel_range result = counted ? ranges[0] : range_failed(IMPEL_E_ARGUMENT, "impel_zip: a zip has 1 to 16 columns");
+    for (size_t i = counted; ranges && i < count && i < IMPEL_MAX_COLUMNS; i++)
+        add_tag(&result, range_of(&ranges[i])->tagged);
     range *r = to_change(&result);
     bool sound = r && push_root(r, (node){.kind = NODE_ZIP}, sizeof(node), 0, "impel_zip");
     for (size_t i = 1; i < count && sound; i++) {
@@ -175,6 +181,7 @@ impel_range impel_zip_array(const impel_range *ranges, size_t count)
 
 impel_range impel_permuted(impel_range given, impel_range indices)
 {
+    add_tag(&given, range_of(&indices)->tagged);
     range *r = to_change(&given);
     permuted_node *permuted =
         r ? push_root(r, (node){.kind = NODE_PERMUTED}, sizeof *permuted, 0, "impel_permuted") : NULL;
@@ -195,7 +202,8 @@ impel_range impel_retag(impel_range given, impel_policy p)
         carry_error(&r->error, IMPEL_E_ARGUMENT, "%s", chosen->mistake);
     else if (r && !chosen->system && !chosen->automatic)
         carry_error(&r->error, IMPEL_E_ARGUMENT, "the policy that tags the range was never made");
-    else if (r)
-        r->tagged = (tag){.system = chosen->system, .state = chosen->state, .where = chosen->where};
+    ((range *)&given)->tagged = chosen->error.status
+                                    ? (tag){0}
+                                    : (tag){.system = chosen->system, .state = chosen->state, .where = chosen->where};
     return given;
 }

@@ -144,15 +144,28 @@ static bool yields_to(const layer *weak, const layer *strong)
     return strong->parent || strcmp(strong->name, "serial") != 0;
 }
 
+bool hears_refusals(const layer *system)
+{
+    while (system && !system->slots.refused)
+        system = system->parent;
+    return system != NULL;
+}
+
+/* A tag has room for one rival, so it keeps one that must hear of the conflict. */
+static const layer *chief_rival(const layer *first, const layer *second)
+{
+    return first && (hears_refusals(first) || !hears_refusals(second)) ? first : second;
+}
+
 tag combine_tags(tag a, tag b)
 {
     if (!a.system || !b.system)
         return a.system ? a : b;
-    const layer *rival = a.rival ? a.rival : b.rival;
+    const layer *rival = chief_rival(a.rival, b.rival);
     tag kept = a;
     if (a.where != b.where || !(yields_to(b.system, a.system) || yields_to(a.system, b.system))) {
         kept = a.where->devices || !b.where->devices ? a : b;
-        rival = kept.system == a.system ? b.system : a.system;
+        rival = chief_rival(kept.system == a.system ? b.system : a.system, rival);
     } else if (!yields_to(b.system, a.system)) {
         kept = b;
     }

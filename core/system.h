@@ -36,6 +36,9 @@ typedef struct tag {
     const layer *rival; /* set when tags that do not mix were combined */
 } tag;
 
+/* Whether the system, or one below it, has a `refused` slot. False for NULL. */
+bool hears_refusals(const layer *system);
+
 /* The tag of a range made from ranges with these two. On a conflict a GPU's tag is kept, for impel_copy. */
 tag combine_tags(tag a, tag b);
 
