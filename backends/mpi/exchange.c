@@ -2,8 +2,11 @@
  * memory, and no message outgrows the int that counts its bytes. */
 #include "sort.h"
 
+/* A buffer is at most this fraction of the part, or this many bytes if that is more. */
+enum { BUFFER_SHARE = 16, BUFFER_ALLOWANCE = 32 << 10 };
+
 typedef struct channel {
-    const group *g;
+    const group *g; /* the words of its ballots are the ranks' piece_rows */
     impel_policy local;
     const impel_range *part;
     const table *received;
@@ -26,13 +29,19 @@ static void copy_unless_failed(channel *c, impel_range from, impel_range to)
         c->status = impel_copy(c->local, from, to);
 }
 
+/* The length of the flow's next piece, which fits the buffers at both ends. */
+static size_t next_rows(const channel *c, flow f)
+{
+    return lesser(f.end - f.next, lesser(c->piece_rows, c->g->ballots[f.rank].word));
+}
+
 static impel_status trade(channel *c, flow sent, flow awaited)
 {
     const shape *columns = &c->received->columns;
     int code = MPI_SUCCESS;
     while (code == MPI_SUCCESS && (sent.next < sent.end || awaited.next < awaited.end)) {
-        const table out = table_at(columns, lesser(sent.end - sent.next, c->piece_rows), c->outgoing);
-        const table in = table_at(columns, lesser(awaited.end - awaited.next, c->piece_rows), c->incoming);
+        const table out = table_at(columns, next_rows(c, sent), c->outgoing);
+        const table in = table_at(columns, next_rows(c, awaited), c->incoming);
         copy_unless_failed(c, slice_of(c->part, sent.next, out.rows), table_rows(&out, 0, out.rows));
         code = MPI_Sendrecv(c->outgoing, (int)table_size(columns, out.rows), MPI_BYTE,
                             out.rows ? sent.rank : MPI_PROC_NULL, 0, c->incoming, (int)table_size(columns, in.rows),
@@ -48,14 +57,17 @@ impel_status exchange(group *g, impel_policy local, const routes *planned, const
                       const table *received)
 {
     const shape *columns = &received->columns;
-    const size_t fitting = g->piece / row_size(columns);
-    channel c = {g, local, part, received, .piece_rows = fitting ? fitting : 1};
+    const size_t row = row_size(columns);
+    const size_t affordable = larger(received->rows / BUFFER_SHARE, BUFFER_ALLOWANCE / row);
+    channel c = {g, local, part, received, .piece_rows = larger(1, lesser(g->piece / row, affordable))};
+    const size_t taken = g->buffers_taken;
     const size_t size = table_size(columns, lesser(c.piece_rows, received->rows));
     impel_status status = take_buffer(g, local, size, &c.outgoing);
     if (!status)
         status = take_buffer(g, local, size, &c.incoming);
+    g->buffers_taken = taken; /* the values' exchange uses those of the keys again */
     if (!status)
-        status = vote(g, shape_hash(columns), 0, 0, NULL);
+        status = vote(g, shape_hash(columns), 0, c.piece_rows, NULL);
     if (status)
         return status;
     const uint64_t *cuts = planned->cuts;

@@ -103,6 +103,15 @@ impel_status combine_words(const group *g, uint64_t *words, size_t count, MPI_Op
     return mpi_status(code);
 }
 
+impel_status combine_or_fail(group *g, impel_status status, uint64_t *words, size_t count, MPI_Op op)
+{
+    words[count] = status != IMPEL_OK;
+    const impel_status combined = combine_words(g, words, count + 1, op);
+    if (status || combined)
+        return combined ? combined : status;
+    return words[count] ? vote(g, 0, 0, 0, NULL) : IMPEL_OK;
+}
+
 /* They are kept from call to call, since pinning memory takes longer than a small call. */
 impel_status take_buffer(group *g, impel_policy local, size_t size, void **memory)
 {
@@ -110,7 +119,7 @@ impel_status take_buffer(group *g, impel_policy local, size_t size, void **memor
         return impel_fail(IMPEL_E_MEMORY, "the call needs more than %d buffers", GROUP_BUFFERS);
     impel_vector **buffer = &g->buffers[g->buffers_taken++];
     impel_status status = IMPEL_OK;
-    size = size < SMALLEST_BUFFER ? SMALLEST_BUFFER : size;
+    size = larger(size, SMALLEST_BUFFER);
     if (impel_vector_length(*buffer) < size) {
         impel_vector_free(*buffer);
         status = impel_vector_new_pinned(local, impel_type_of(uint8_t), size, buffer);

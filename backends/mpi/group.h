@@ -2,6 +2,7 @@
  *
  * Every exchange of data follows a vote, with nothing between the two that could fail, and every call ends with one. So
  * a rank that meets an error just returns: its closing vote meets whichever vote the others reach next, and all stop.
+ * Only combine_or_fail needs no vote.
  */
 #ifndef IMPEL_MPI_GROUP_H
 #define IMPEL_MPI_GROUP_H
@@ -58,6 +59,10 @@ impel_status mpi_status(int code);
 /* Combines `count` words of every rank in place. */
 impel_status combine_words(const group *g, uint64_t *words, size_t count, MPI_Op op);
 
+/* The same with no vote before it, which saves a collective: whether this rank has come to a failure, `status`, travels
+ * in words[count]. Fails if any has, and the call must then end. */
+impel_status combine_or_fail(group *g, impel_status status, uint64_t *words, size_t count, MPI_Op op);
+
 /* Host memory that the local device can use as well, aligned for any element. It lasts until the slot returns. */
 impel_status take_buffer(group *g, impel_policy local, size_t size, void **memory);
 
@@ -77,6 +82,11 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
     hash = (hash ^ word) * 0x9E3779B97F4A7C15u;
     hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93u;
     return hash ^ hash >> 32;
+}
+
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
 }
 
 static inline size_t lesser(size_t a, size_t b)

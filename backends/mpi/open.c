@@ -14,12 +14,21 @@ enum { MOST_RANKS = INT_MAX / IMPEL_MAX_ELEMENT_SIZE };
 /* A group lasts as long as its system, which is as long as the process, so that a closed policy can say so. */
 static _Atomic(group *) all_groups;
 
-static group *group_behind(impel_policy p)
+group *group_behind(impel_policy p)
 {
+    const void *state = impel_state(p);
     group *g = all_groups;
-    while (g && g != impel_state(p))
+    while (g && g != state)
         g = g->next;
     return g;
+}
+
+/* The parent of a backend is no policy, and has no device. */
+static bool stands_on_mpi(impel_policy p)
+{
+    while (impel_device_count(p) && !group_behind(p))
+        p = impel_parent(p);
+    return group_behind(p) != NULL;
 }
 
 static impel_status read_piece(size_t *piece)
@@ -90,8 +99,8 @@ static impel_status make_policy(group *g, impel_policy local, impel_policy *poli
     impel_status status = impel_policy_status(local);
     if (status)
         return impel_fail(status, "local: %s", impel_last_error());
-    if (group_behind(local))
-        return impel_fail(IMPEL_E_ARGUMENT, "local: it is an MPI policy itself");
+    if (stands_on_mpi(local))
+        return impel_fail(IMPEL_E_ARGUMENT, "local: it is an MPI policy itself, or a system on top of one");
     status = read_piece(&g->piece);
     if (!status)
         status = impel_register_system(NULL, local, &mpi_slots, g, policy);

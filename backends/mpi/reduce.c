@@ -18,6 +18,17 @@ impel_status global_reduce(impel_policy p, impel_range in, impel_range result, i
     return status ? status : impel_reduce(local, table_rows(&partials, 0, counted.holders), result, impel_none, op);
 }
 
+/* Not as a reduction, whose type would depend on whether a rank asks for the count. */
+impel_status global_count_if(impel_policy p, impel_range in, impel_fn pred, size_t *count)
+{
+    size_t matches = 0;
+    census counted;
+    impel_status status = impel_count_if(impel_parent(p), in, pred, &matches);
+    if (!status)
+        status = vote(impel_state(p), 0, matches, 0, &counted);
+    return status ? status : deliver_index(impel_parent(p), counted.total, count);
+}
+
 typedef __typeof__(impel_min_element) extreme_finder;
 
 /* Stores the position in the whole of the best of the ranks' candidates; this rank's is in[candidate]. */

@@ -85,38 +85,49 @@ static impel_value value_of_row(const table *t)
     if (t->columns.count == 1)
         return impel_ref_typed(t->columns.types[0], table_cell(t, 0, 0));
     uint64_t members[IMPEL_MAX_COLUMNS] = {0};
-    size_t size = 0;
-    size_t alignment = 1;
-    for (size_t c = 0; c < t->columns.count; c++) {
-        const impel_type type = t->columns.types[c];
-        size += -size & (type.alignment - 1U);
-        memcpy((char *)members + size, table_cell(t, 0, c), type.size);
-        size += type.size;
-        alignment = type.alignment > alignment ? type.alignment : alignment;
-    }
-    return impel_val_typed(impel_type_make(IMPEL_OPAQUE, size + (-size & (alignment - 1)), alignment), members);
+    const layout packed = struct_layout(&t->columns);
+    for (size_t c = 0; c < t->columns.count; c++)
+        memcpy((char *)members + packed.offsets[c], table_cell(t, 0, c), t->columns.types[c].size);
+    return impel_val_typed(impel_type_make(IMPEL_OPAQUE, packed.size, packed.alignment), members);
 }
 
-static impel_status scan_from(impel_policy local, const scan *s, impel_range in, const table *carry)
+static impel_status scan_from(impel_policy local, const scan *s, impel_range in, size_t first, impel_value carry)
 {
-    const impel_range out = slice_of(&s->out, 0, impel_length(in));
-    return (s->exclusive ? impel_exclusive_scan : impel_inclusive_scan_init)(local, in, out, value_of_row(carry),
-                                                                             s->op);
+    const impel_range out = slice_of(&s->out, first, impel_length(in));
+    return (s->exclusive ? impel_exclusive_scan : impel_inclusive_scan_init)(local, in, out, carry, s->op);
 }
 
-/* The members of a zip's init must have its columns' types, so a zip that accumulates in others is converted first. */
+/* Scans the first `n` elements through `room`, as many at a time as it has rows. */
+static impel_status scan_converted(impel_policy local, const scan *s, size_t n, const table *carry, const table *room)
+{
+    impel_status status = IMPEL_OK;
+    for (size_t first = 0; first < n && !status; first += room->rows) {
+        const size_t count = lesser(room->rows, n - first);
+        const impel_range converted = table_rows(room, 0, count);
+        const impel_value before = value_of_row(carry);
+        status = impel_copy(local, slice_of(&s->in, first, count), converted);
+        if (!status)
+            status = scan_from(local, s, converted, first, before);
+        if (!status && first + count < n)
+            status = impel_reduce(local, converted, table_rows(carry, 0, 1), before, s->op);
+    }
+    return status;
+}
+
+/* The members of a zip's init must have its columns' types, so a zip that accumulates in others is converted first,
+ * in no more memory than the input and output have. */
 static impel_status scan_head(impel_policy local, const scan *s, size_t n, const table *carry)
 {
     const shape given = shape_of(s->in);
     if (given.count == 1 || !memcmp(given.types, carry->columns.types, given.count * sizeof *given.types))
-        return scan_from(local, s, slice_of(&s->in, 0, n), carry);
-    table converted;
-    impel_status status = borrow_table(local, &carry->columns, n, &converted);
+        return scan_from(local, s, slice_of(&s->in, 0, n), 0, value_of_row(carry));
+    const shape stored = shape_of(s->out);
+    const size_t blocks = 1 + (row_size(&carry->columns) - 1) / (row_size(&given) + row_size(&stored));
+    table room;
+    impel_status status = borrow_table(local, &carry->columns, 1 + (n - 1) / blocks, &room);
     if (!status)
-        status = impel_copy(local, slice_of(&s->in, 0, n), table_rows(&converted, 0, n));
-    if (!status)
-        status = scan_from(local, s, table_rows(&converted, 0, n), carry);
-    return_table(&converted);
+        status = scan_converted(local, s, n, carry, &room);
+    return_table(&room);
     return status;
 }
 

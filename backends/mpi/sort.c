@@ -4,12 +4,13 @@
 
 #include "slots.h"
 
-/* A local sort of anything but plain arrays takes up to two copies, and this much for each element's position and key.
- */
-enum { SORT_OVERHEAD = 16, MOST_SLICES = 2 + SORT_OVERHEAD };
+#include <impel/backend.h>
 
-/* The scratch for a part of up to this many pieces is not worth saving. */
-enum { SMALL_PART = 64 };
+/* A local sort's scratch may exceed the part by this fraction of it, and by this many bytes. */
+enum { EXCESS_SHARE = 8, SCRATCH_ALLOWANCE = 128 << 10 };
+
+/* Enough for a zip of two bytes, whose scratch is the largest beside its size. */
+enum { MOST_SLICES = 17 };
 
 /* Keys, and the values that stand beside them if there are any. */
 typedef struct pairs {
@@ -62,8 +63,13 @@ static impel_status copy_run(const sorter *s, const pairs *from, const pairs *to
     return impel_copy(s->local, slice_of(&from->values, first, n), slice_of(&to->values, first, n));
 }
 
+static impel_type position_type(const sorter *s)
+{
+    return s->n < UINT32_MAX ? impel_type_of(uint32_t) : impel_type_of(uint64_t);
+}
+
 /* Merges the two runs that lie between three bounds. */
-static impel_status merge_pair(const sorter *s, const pairs *from, const pairs *to, const uint64_t *bounds)
+static impel_status merge_columns(const sorter *s, const pairs *from, const pairs *to, const uint64_t *bounds)
 {
     const size_t left = bounds[1] - bounds[0];
     const size_t right = bounds[2] - bounds[1];
@@ -75,6 +81,24 @@ static impel_status merge_pair(const sorter *s, const pairs *from, const pairs *
     return impel_merge_by_key(s->local, a, b, slice_of(&from->values, bounds[0], left),
                               slice_of(&from->values, bounds[1], right), out,
                               slice_of(&to->values, bounds[0], left + right), *s->less);
+}
+
+/* A merge takes fewer columns than a sort, so if there are too many, positions stand in for the values. */
+static impel_status merge_pair(const sorter *s, const pairs *from, const pairs *to, const uint64_t *bounds)
+{
+    if (s->key_columns.count + s->value_columns.count <= IMPEL_MAX_COLUMNS)
+        return merge_columns(s, from, to, bounds);
+    const size_t n = bounds[2] - bounds[0];
+    const pairs numbered = {from->keys, impel_cast_typed(impel_indices(s->n), position_type(s))};
+    table origins;
+    impel_status status = borrow_table(s->local, &(shape){1, {position_type(s)}}, s->n, &origins);
+    if (!status)
+        status = merge_columns(s, &numbered, &(pairs){to->keys, table_rows(&origins, 0, s->n)}, bounds);
+    if (!status)
+        status = impel_gather(s->local, table_rows(&origins, bounds[0], n), from->values,
+                              slice_of(&to->values, bounds[0], n));
+    return_table(&origins);
+    return status;
 }
 
 /* Leaves the part sorted, given `count` sorted runs in it or in the spare. Each pass, from one to the other, halves
@@ -111,18 +135,36 @@ static impel_status sort_slice(const sorter *s, size_t first, size_t end)
     return (s->stable ? impel_stable_sort : impel_sort)(s->local, keys, *s->less);
 }
 
-/* In slices if need be, so that the local sort's scratch is no larger than the part. */
+/* The most scratch that a local sort takes for each element. The primitive takes a copy of what it sorts: one array of
+ * keys, and one of small values or of positions. Anything else is first copied into that form, a zip as a struct or a
+ * word at a time. */
+static size_t scratch_per_element(const sorter *s)
+{
+    const size_t keys = row_size(&s->key_columns);
+    const size_t values = row_size(&s->value_columns);
+    const size_t positions = 2 * (size_t)position_type(s).size;
+    const bool small = s->value_columns.count < 2 && values <= IMPEL_MAX_SORT_VALUE && !(values & (values - 1));
+    if (small && impel_range_data(s->part.keys) && impel_range_data(s->part.values))
+        return keys + values;
+    const size_t as_structs = 2 * struct_layout(&s->key_columns).size + values + (small ? values : positions);
+    const size_t as_words = keys + values + positions + 2 * sizeof(uint64_t);
+    return s->key_columns.count > 1 ? larger(as_structs, as_words) : as_structs;
+}
+
+/* In slices if need be, so that the local sort's scratch is hardly larger than the part. The longer ones go first, so
+ * that the scratch which they leave in the cache serves the rest. */
 static impel_status sort_part(const sorter *s)
 {
     const size_t row = row_size(&s->key_columns) + row_size(&s->value_columns);
-    if (s->n <= SMALL_PART * s->g->piece / row || (impel_range_data(s->part.keys) && impel_range_data(s->part.values)))
+    const size_t affordable = row + row / EXCESS_SHARE + SCRATCH_ALLOWANCE / larger(s->n, 1);
+    const size_t slices = lesser((scratch_per_element(s) + affordable - 1) / affordable, MOST_SLICES);
+    if (slices < 2)
         return sort_slice(s, 0, s->n);
-    const size_t slices = 2 + (SORT_OVERHEAD + row - 1) / row;
     uint64_t bounds[MOST_SLICES + 1] = {0};
     spare room;
     impel_status status = borrow_spare(s, &room);
     for (size_t i = 0; i < slices && !status; i++) {
-        bounds[i + 1] = bounds[i] + (s->n - bounds[i]) / (slices - i);
+        bounds[i + 1] = bounds[i] + s->n / slices + (i < s->n % slices);
         status = sort_slice(s, bounds[i], bounds[i + 1]);
     }
     if (!status)

@@ -3,12 +3,16 @@
  *
  * For each border between two ranks of the result, each rank keeps the window of its part in which its cut must lie. A
  * round draws samples from the windows of all ranks, learns the position of each in the whole, and narrows the windows
- * to between the two nearest. They shrink about SAMPLES / 2 times a round until they are empty, and the cuts exact. */
+ * to between the two nearest. They shrink by about half the number of samples a round, until they are empty and the
+ * cuts exact. */
 #include "sort.h"
 
 #include <string.h>
 
-enum { SAMPLES = 64 }; /* for each border in each round */
+enum { FEWEST_SAMPLES = 2, MOST_SAMPLES = 64 }; /* for each border in each round */
+
+/* The samples take at most this fraction of the shortest part, or this many bytes if that is more. */
+enum { SAMPLES_SHARE = 16, SAMPLES_ALLOWANCE = 64 << 10 };
 
 typedef enum origin { FROM_NOWHERE, FROM_EARLIER_RANK, FROM_THIS_RANK, FROM_LATER_RANK } origin;
 
@@ -18,6 +22,7 @@ typedef struct search {
     const impel_range *keys;
     const impel_fn *less;
     size_t borders;
+    size_t per_border; /* samples */
     uint64_t round;
     table samples;
 
@@ -35,12 +40,27 @@ typedef struct search {
     uint64_t *upper;    /* its upper bound, and then how many go before it in the whole */
 } search;
 
+static size_t samples_per_border(const group *g, size_t key_size)
+{
+    size_t shortest = SIZE_MAX / key_size;
+    for (int r = 0; r < g->size; r++)
+        shortest = lesser(shortest, g->ballots[r].length);
+    const size_t room = larger(shortest * key_size / SAMPLES_SHARE, SAMPLES_ALLOWANCE) / ((size_t)g->size - 1);
+    return larger(FEWEST_SAMPLES, lesser(room / (key_size + 4 * sizeof(uint64_t)), MOST_SAMPLES));
+}
+
+/* `upper` and the samples are each followed by a word for combine_or_fail. */
 static impel_status start_search(search *s)
 {
-    const size_t count = s->borders * SAMPLES;
     const shape columns = shape_of(*s->keys);
+    s->per_border = samples_per_border(s->g, row_size(&columns));
+    const size_t count = s->borders * s->per_border;
+    const size_t words = 4 * s->borders + 4 * count + 1;
     void *memory = NULL;
-    const impel_status status = take_buffer(s->g, s->local, (4 * s->borders + 4 * count) * sizeof(uint64_t), &memory);
+    void *cells = NULL;
+    impel_status status = take_buffer(s->g, s->local, words * sizeof(uint64_t), &memory);
+    if (!status)
+        status = take_buffer(s->g, s->local, table_size(&columns, count) + sizeof(uint64_t), &cells);
     if (status)
         return status;
     s->target = memory;
@@ -56,33 +76,33 @@ static impel_status start_search(search *s)
         s->low[b] = 0;
         s->high[b] = impel_length(*s->keys);
     }
-    return take_table(s->g, s->local, &columns, count, &s->samples);
+    s->samples = table_at(&columns, count, cells);
+    return vote(s->g, 0, 0, 0, NULL);
 }
 
 /* Sets *open if any rank has a window left. */
 static impel_status measure_windows(const search *s, bool *open)
 {
-    uint64_t any = 0;
     for (size_t b = 0; b < s->borders; b++)
-        any |= s->width[b] = s->high[b] - s->low[b];
-    impel_status status = vote(s->g, 0, 0, any, NULL);
+        s->earlier[b] = s->width[b] = s->high[b] - s->low[b];
+    impel_status status = combine_words(s->g, s->width, s->borders, MPI_SUM);
     *open = false;
-    for (int r = 0; r < s->g->size; r++)
-        *open |= s->g->ballots[r].word != 0;
+    for (size_t b = 0; b < s->borders; b++)
+        *open |= s->width[b] != 0;
     if (status || !*open)
         return status;
-    status = mpi_status(MPI_Exscan(s->width, s->earlier, (int)s->borders, MPI_UINT64_T, MPI_SUM, s->g->comm));
+    status = mpi_status(MPI_Exscan(MPI_IN_PLACE, s->earlier, (int)s->borders, MPI_UINT64_T, MPI_SUM, s->g->comm));
     if (s->g->rank == 0)
         memset(s->earlier, 0, s->borders * sizeof *s->earlier);
-    return status ? status : combine_words(s->g, s->width, s->borders, MPI_SUM);
+    return status;
 }
 
 /* One sample from each of equal shares of the windows laid end to end. Every rank draws the same. */
 static void choose_samples(const search *s, size_t b)
 {
-    const uint64_t share = (s->width[b] + SAMPLES - 1) / SAMPLES;
-    for (size_t j = 0; j < SAMPLES; j++) {
-        const size_t i = b * SAMPLES + j;
+    const uint64_t share = (s->width[b] + s->per_border - 1) / s->per_border;
+    for (size_t j = 0; j < s->per_border; j++) {
+        const size_t i = b * s->per_border + j;
         s->origin[i] = FROM_NOWHERE;
         s->position[i] = 0;
         if (j * share >= s->width[b])
@@ -113,10 +133,8 @@ static impel_status share_samples(const search *s)
         for (size_t c = 0; c < t->columns.count && s->origin[i] != FROM_THIS_RANK; c++)
             memset(table_cell(t, i, c), 0, t->columns.types[c].size);
     }
-    if (!status)
-        status = vote(s->g, 0, 0, 0, NULL);
-    if (!status)
-        status = combine_words(s->g, table_cell(t, 0, 0), table_size(&t->columns, t->rows) / sizeof(uint64_t), MPI_BOR);
+    const size_t words = table_size(&t->columns, t->rows) / sizeof(uint64_t);
+    status = combine_or_fail(s->g, status, table_cell(t, 0, 0), words, MPI_BOR);
     for (size_t i = 0; i < t->rows; i++)
         for (size_t c = 0; c < t->columns.count && s->origin[i] == FROM_NOWHERE; c++)
             memcpy(table_cell(t, i, c), table_cell(t, real, c), t->columns.types[c].size);
@@ -126,22 +144,20 @@ static impel_status share_samples(const search *s)
 static impel_status rank_samples(const search *s)
 {
     const size_t count = s->samples.rows;
-    impel_status status = impel_equal_range(s->local, *s->keys, table_rows(&s->samples, 0, count),
-                                            impel_span(s->lower, count), impel_span(s->upper, count), *s->less);
+    const impel_status status = impel_equal_range(s->local, *s->keys, table_rows(&s->samples, 0, count),
+                                                  impel_span(s->lower, count), impel_span(s->upper, count), *s->less);
     for (size_t i = 0; i < count; i++) {
         if (s->origin[i] != FROM_EARLIER_RANK)
             s->lower[i] = s->origin[i] == FROM_THIS_RANK ? s->position[i] : s->upper[i];
         s->upper[i] = s->lower[i];
     }
-    if (!status)
-        status = vote(s->g, 0, 0, 0, NULL);
-    return status ? status : combine_words(s->g, s->upper, count, MPI_SUM);
+    return combine_or_fail(s->g, status, s->upper, count, MPI_SUM);
 }
 
 /* A sample leaves its own rank's window whatever the comparator says, so the search always ends. */
 static void narrow_window(const search *s, size_t b)
 {
-    for (size_t i = b * SAMPLES; i < (b + 1) * SAMPLES; i++) {
+    for (size_t i = b * s->per_border; i < (b + 1) * s->per_border; i++) {
         if (s->origin[i] == FROM_NOWHERE)
             continue;
         const uint64_t through = s->lower[i] + (s->origin[i] == FROM_THIS_RANK);

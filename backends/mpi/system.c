@@ -13,7 +13,6 @@ static const char *const global[] = {GLOBAL_ALGORITHMS(NAME_OF) NULL};
 /* Their default definitions only pass the whole range on to a global algorithm. */
 static const char *const derived[] = {"transform_reduce",
                                       "count",
-                                      "count_if",
                                       "inner_product",
                                       "find",
                                       "find_if_not",
@@ -94,7 +93,7 @@ static impel_status run(group *g, impel_policy p, const char *algorithm, const i
 
 static impel_status around(impel_policy p, const char *algorithm, const impel_call *call)
 {
-    group *g = impel_state(p);
+    group *g = group_behind(p);
     impel_status status = check_group(g, algorithm);
     if (status)
         return status;
@@ -109,7 +108,7 @@ static impel_status around(impel_policy p, const char *algorithm, const impel_ca
 /* The other ranks are waiting in their first vote. Within another call, that one's closing vote tells them. */
 static impel_status refused(impel_policy p, const char *algorithm, impel_status status)
 {
-    group *g = impel_state(p);
+    group *g = group_behind(p);
     const impel_status unusable = check_group(g, algorithm);
     if (unusable || g->depth)
         return unusable ? unusable : status;

@@ -6,6 +6,9 @@
 
 extern const impel_vtable mpi_slots;
 
+/* The policy's state if that is a group, else NULL. */
+group *group_behind(impel_policy p);
+
 /* Whether MPI may be called now. `algorithm` is the caller's name without "impel_". */
 impel_status check_running(const char *algorithm);
 

@@ -32,6 +32,19 @@ size_t row_size(const shape *columns)
     return size;
 }
 
+layout struct_layout(const shape *columns)
+{
+    layout made = {.alignment = 1};
+    for (size_t c = 0; c < columns->count; c++) {
+        const impel_type type = columns->types[c];
+        made.offsets[c] = made.size + (-made.size & (type.alignment - 1U));
+        made.size = made.offsets[c] + type.size;
+        made.alignment = larger(made.alignment, type.alignment);
+    }
+    made.size += -made.size & (made.alignment - 1);
+    return made;
+}
+
 static size_t column_offset(const shape *columns, size_t rows, size_t column)
 {
     size_t offset = 0;

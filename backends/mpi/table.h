@@ -26,6 +26,15 @@ uint64_t shape_hash(const shape *columns);
 
 size_t row_size(const shape *columns);
 
+/* The struct whose members are the columns. */
+typedef struct layout {
+    size_t offsets[IMPEL_MAX_COLUMNS];
+    size_t size;
+    size_t alignment;
+} layout;
+
+layout struct_layout(const shape *columns);
+
 /* The bytes of a table in one block, or SIZE_MAX if no memory could hold it. */
 size_t table_size(const shape *columns, size_t rows);
 

@@ -277,6 +277,14 @@ TEST(a_stream_of_another_device_on_one_rank_fails_all)
     impel_stream_free(stream);
 }
 
+TEST(a_policy_with_another_state_is_refused)
+{
+    char state = 0;
+    const impel_policy p = impel_with_state(w->all, &state);
+    EXPECT_ERROR(IMPEL_E_ARGUMENT, "not an open MPI policy", impel_fill(p, impel_discard(1), impel_val(0)));
+    EXPECT_ERROR(IMPEL_E_ARGUMENT, "not an open MPI policy", impel_fill(p, impel_discard(1), impel_none));
+}
+
 TEST(opening_fails_on_all_ranks)
 {
     impel_policy p;
@@ -285,6 +293,9 @@ TEST(opening_fails_on_all_ranks)
     EXPECT_ERROR(IMPEL_E_ARGUMENT, "policy", impel_fill(p, impel_discard(1), impel_val(0)));
     EXPECT_ERROR(IMPEL_E_ARGUMENT, "null", impel_mpi_open(MPI_COMM_WORLD, w->local, is_last(w) ? NULL : &p));
     EXPECT_ERROR(IMPEL_E_ARGUMENT, "an MPI policy itself", impel_mpi_open(MPI_COMM_WORLD, w->all, &p));
+    impel_policy top;
+    EXPECT_OK(impel_register_system(NULL, w->all, &(impel_vtable){IMPEL_VTABLE_INIT}, NULL, &top));
+    EXPECT_ERROR(IMPEL_E_ARGUMENT, "on top of one", impel_mpi_open(MPI_COMM_WORLD, top, &p));
     EXPECT_ERROR(IMPEL_E_ARGUMENT, "MPI_COMM_NULL", impel_mpi_open(MPI_COMM_NULL, w->local, &p));
     EXPECT_ERROR(IMPEL_E_ARGUMENT, "not an open MPI policy", impel_mpi_close(w->local));
 

@@ -51,6 +51,13 @@ TEST(a_vector_carries_the_policy_as_its_tag)
     impel_vector_free(v);
 }
 
+TEST(one_rank_alone_may_ask_for_a_count)
+{
+    size_t count = 0;
+    EXPECT_OK(impel_count(w->all, impel_indices(3), impel_val(1), w->rank ? NULL : &count));
+    EXPECT(count == (w->rank ? 0 : (size_t)w->ranks));
+}
+
 TEST(ranks_may_differ_in_their_local_policy_and_piece)
 {
     enum { N = 1000 };

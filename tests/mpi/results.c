@@ -165,6 +165,13 @@ LIKE_SERIAL(segments_take_zipped_keys)
     return impel_inclusive_scan_by_key(p, keys, s->reals, s->reals, impel_equal_to, impel_plus);
 }
 
+/* The init is no byte, so the maxima are doubles: far wider than what is read and written. */
+LIKE_SERIAL(scans_take_zips_that_accumulate_in_wider_types)
+{
+    const impel_range both = impel_zip(s->bytes, impel_cast(s->keys, uint8_t));
+    return impel_exclusive_scan(p, both, impel_zip(s->bytes, s->values), impel_val(0.5), impel_maximum);
+}
+
 LIKE_SERIAL(sort_orders_the_whole)
 {
     TRY(impel_sort(p, s->values, impel_less));
@@ -174,6 +181,20 @@ LIKE_SERIAL(sort_orders_the_whole)
 LIKE_SERIAL(sort_by_key_moves_values)
 {
     return impel_sort_by_key(p, s->wide, impel_zip(s->bytes, s->maps), impel_greater);
+}
+
+/* With the keys, they are more columns than a merge takes. */
+LIKE_SERIAL(sort_by_key_moves_the_widest_zip)
+{
+    const size_t n = impel_length(s->wide);
+    const impel_range bytes[] = {impel_span((uint8_t *)impel_range_data(s->wide), 8 * n),
+                                 impel_span((uint8_t *)impel_range_data(s->maps), 8 * n)};
+    impel_range rows[IMPEL_MAX_COLUMNS], columns[IMPEL_MAX_COLUMNS];
+    for (size_t c = 0; c < LENGTH(columns); c++) {
+        rows[c] = n ? impel_strided(impel_slice(bytes[c / 8], c % 8, 8 * n - c % 8), 8) : bytes[0];
+        columns[c] = impel_borrow(&rows[c]);
+    }
+    return impel_stable_sort_by_key(p, s->bytes, impel_zip_array(columns, LENGTH(columns)), impel_less);
 }
 
 LIKE_SERIAL(stable_sort_keeps_equal_keys_in_order)
