@@ -39,12 +39,11 @@ static impel_status find_ends(group *g, impel_policy local, const scan *s, ends 
     const size_t n = impel_length(s->in);
     table lasts;
     census counted;
-    impel_status status =
-        s->keys ? share_elements(g, local, s->keys, n - 1, &lasts, &counted) : vote(g, 0, n, 0, &counted);
+    impel_status status = share_elements(g, local, s->keys, n - 1, &lasts, &counted);
     if (status)
         return status;
     *found = (ends){counted.place ? n : 0, counted.place + 1 < counted.holders ? n : 0};
-    if (s->keys && found->head) {
+    if (found->head) {
         bool continues = false;
         status = impel_equal(local, table_rows(&lasts, counted.place - 1, 1), slice_of(s->keys, 0, 1), *s->equal,
                              &continues);
@@ -52,13 +51,14 @@ static impel_status find_ends(group *g, impel_policy local, const scan *s, ends 
         if (!status && continues)
             status = measure_run(local, s, false, &found->head);
     }
-    if (!status && s->keys && found->tail && found->head < n)
+    if (!status && found->tail && found->head < n)
         status = measure_run(local, s, true, &found->tail);
     return status;
 }
 
-/* Leaves in the one row of `carry` the total of the segment that this part continues, up to here. */
-static impel_status find_carry(group *g, impel_policy local, const scan *s, const ends *e, const table *carry)
+/* Leaves in the one row of `carry` the total of the segment that this part continues, up to here. If the parts
+ * before it turn out to be empty, it has no head after all. */
+static impel_status find_carry(group *g, impel_policy local, const scan *s, ends *e, const table *carry)
 {
     const size_t n = impel_length(s->in);
     const bool starts = e->head < n; /* a segment starts in this part */
@@ -70,13 +70,18 @@ static impel_status find_carry(group *g, impel_policy local, const scan *s, cons
                               starts ? s->init : impel_none, s->op);
     if (!status)
         status = share_rows(g, &totals, n, starts, &counted);
-    if (status || !e->head)
+    if (status || !counted.place || !e->head) {
+        e->head = 0;
         return status;
+    }
     size_t parts = 0;
-    for (int r = 0; r < g->rank; r++)
-        parts = g->ballots[r].word ? 1 : parts + (g->ballots[r].length > 0);
-    return impel_reduce(local, table_rows(&totals, counted.place - parts, parts), table_rows(carry, 0, 1), impel_none,
-                        s->op);
+    bool has_init = false;
+    for (const ballot *b = g->ballots; b < g->ballots + g->rank; b++) {
+        parts = b->word ? 1 : parts + (b->length > 0);
+        has_init |= b->word != 0;
+    }
+    return impel_reduce(local, table_rows(&totals, counted.place - parts, parts), table_rows(carry, 0, 1),
+                        has_init ? impel_none : s->init, s->op);
 }
 
 /* The first row as an init. Several columns are numbers, which become the members of a struct. */
@@ -151,9 +156,9 @@ static impel_status run_scan(impel_policy p, const scan *s)
     const impel_policy local = impel_parent(p);
     const size_t n = impel_length(s->in);
     const shape columns = accumulator_shape(s->in, s->out, s->init, s->op);
-    ends e;
+    ends e = {g->rank ? n : 0, g->rank + 1 < g->size ? n : 0};
     table carry;
-    impel_status status = find_ends(g, local, s, &e);
+    impel_status status = s->keys ? find_ends(g, local, s, &e) : IMPEL_OK;
     if (!status)
         status = take_table(g, local, &columns, 1, &carry);
     if (!status)

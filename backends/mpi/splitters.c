@@ -45,7 +45,7 @@ static size_t samples_per_border(const group *g, size_t key_size)
     size_t shortest = SIZE_MAX / key_size;
     for (int r = 0; r < g->size; r++)
         shortest = lesser(shortest, g->ballots[r].length);
-    const size_t room = larger(shortest * key_size / SAMPLES_SHARE, SAMPLES_ALLOWANCE) / ((size_t)g->size - 1);
+    const size_t room = larger(shortest * key_size / SAMPLES_SHARE, SAMPLES_ALLOWANCE) / (size_t)g->size;
     return larger(FEWEST_SAMPLES, lesser(room / (key_size + 4 * sizeof(uint64_t)), MOST_SAMPLES));
 }
 

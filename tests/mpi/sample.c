@@ -10,8 +10,13 @@ typedef struct layout {
 } layout;
 
 static const layout layouts[] = {
-    {{1500, 1500, 1500, 1500}, 100, false}, {{1, 5003, 37, 900}, 1013, true}, {{0, 700, 0, 450}, 37, false},
-    {{300, 0, 1, 299}, 1000, false},        {{1, 1, 1, 1}, 2, true},          {{0, 0, 0, 0}, 1, false},
+    {{1500, 1500, 1500, 1500}, 100, false},
+    {{1, 5003, 37, 900}, 1013, true},
+    {{0, 700, 0, 450}, 37, false},
+    {{300, 0, 1, 299}, 1000, false},
+    {{1, 1, 1, 1}, 2, true},
+    {{0, 0, 0, 0}, 1, false},
+    {{0, 9, 8, 0}, 5, false},
 };
 
 /* The columns lie one after another in one block, in the order of a sample's. */
