@@ -179,6 +179,11 @@ TEST_GPU(epochs_may_run_out)
     run_child(&scan_through_many_epochs, "IMPEL_GPU_TUNE=last_epoch=3");
 }
 
+TEST_GPU(tiles_may_outnumber_the_blocks_of_a_launch)
+{
+    run_child(&scan_through_many_epochs, "IMPEL_GPU_TUNE=launch_tiles=4");
+}
+
 TEST_ONCE(an_element_past_the_limit_is_refused_by_every_algorithm)
 {
     const impel_type types[] = {impel_type_make(IMPEL_OPAQUE, IMPEL_MAX_ELEMENT_SIZE + 1, 1),

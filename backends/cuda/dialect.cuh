@@ -19,6 +19,10 @@
                  : "memory")
 #define IMPEL_AWAIT_COPIES() asm volatile("cp.async.wait_all;" : : : "memory")
 #endif
+#if __CUDA_ARCH__ >= 900
+#define IMPEL_PREFETCH_BYTES(address, bytes) \
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(address), "r"(bytes))
+#endif
 
 namespace impel_gpu {
 
@@ -44,13 +48,21 @@ IMPEL_DEVICE void warp_barrier()
 {
     __syncwarp();
 }
+
+// The intrinsics for these two take longer to compile.
 IMPEL_DEVICE unsigned shuffle_word(unsigned word, int lane)
 {
-    return __shfl_sync(~0U, word, lane);
+    unsigned theirs;
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(theirs) : "r"(word), "r"(lane));
+    return theirs;
 }
 IMPEL_DEVICE lane_mask ballot(bool vote)
 {
-    return __ballot_sync(~0U, vote);
+    lane_mask votes;
+    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; }"
+                 : "=r"(votes)
+                 : "r"(unsigned(vote)));
+    return votes;
 }
 
 // The lanes that vote as this one does. It inverts by multiplying with a -1 that the assembler cannot see, since the

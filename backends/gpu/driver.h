@@ -25,6 +25,7 @@ typedef struct gpu_facts {
  *   IMPEL_STORE_16(to, x, y, z, w)  optional: stores four words in one access
  *   IMPEL_COPY_ASYNC(to, from, bytes)  optional: starts a copy of 4, 8 or 16 aligned bytes from global to shared memory
  *   IMPEL_AWAIT_COPIES()          with it: waits for this thread's copies
+ *   IMPEL_PREFETCH_BYTES(address, bytes)  optional: asks the last cache for memory; both are multiples of 16
  *
  * and, in namespace impel_gpu:
  *

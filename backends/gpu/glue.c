@@ -15,6 +15,23 @@ static bool commutes(const impel_row *op)
     return op && op->column[0]->kind == IMPEL_EXPR_BUILTIN && op->column[0]->operation < IMPEL_PROJECT1ST;
 }
 
+/* Whether it can be computed from any cell at any position, unnoticed. */
+static bool is_harmless(const impel_expr *e)
+{
+    bool harmless = !e || (e->kind != IMPEL_EXPR_CALL && e->kind != IMPEL_EXPR_GATHER);
+    for (size_t k = 0; e && harmless && k < e->arg_count; k++)
+        harmless = is_harmless(e->args[k]);
+    return harmless;
+}
+
+static bool is_harmless_row(const impel_row *row)
+{
+    bool harmless = true;
+    for (size_t c = 0; row && harmless && c < row->count; c++)
+        harmless = is_harmless(row->column[c]);
+    return harmless;
+}
+
 static void write_constants(text *out, const shape *s)
 {
     const gpu_task *task = s->task;
@@ -22,6 +39,8 @@ static void write_constants(text *out, const shape *s)
                s->tile.vector, s->tile.rounds, s->tile.blocks);
     text_print(out, "constexpr bool MASKED = %d, KEYED = %d, HAS_INIT = %d, COMMUTATIVE = %d;\n", task->flag != NULL,
                task->differs != NULL, task->init && task->init->count, commutes(task->op));
+    text_print(out, "constexpr bool HARMLESS_INPUT = %d, HARMLESS_TEST = %d;\n", is_harmless_row(task->in),
+               is_harmless_row(task->keys) && is_harmless(task->differs) && is_harmless(task->flag));
     for (size_t i = 0; i < TASK_CONSTANTS && task->constants[i].name; i++)
         text_print(out, "constexpr int %s = %d;\n", task->constants[i].name, task->constants[i].value);
     for (size_t i = 0; i < TASK_TYPES && task->types[i].name; i++)
@@ -79,6 +98,10 @@ static void write_cell(text *out, const shape *s)
             text_add(out, ");\n");
         }
     }
+    text_add(out, "}\n\nIMPEL_DEVICE void prefetch_cells(const Args &a, u64 first, int count)\n{\n");
+    for (size_t number = 0; number < s->node_count; number++)
+        if (s->nodes[number].streamed && impel_expr_contiguous(s->nodes[number].e))
+            text_print(out, "    prefetch_column(a.at%zu + first, count);\n", number);
     text_add(out, "}\n");
 }
 

@@ -2,8 +2,10 @@
  *
  *   THREADS, VECTOR, ROUNDS, BLOCKS             the geometry
  *   MASKED, KEYED, HAS_INIT, COMMUTATIVE        what the task has
+ *   HARMLESS_INPUT, HARMLESS_TEST               `input`, or `key`, `differs` and `flag`, may be used past the end
  *   Args                                        the kernel's argument
  *   Cell, fetch(a, i, cells)                    the streamed memory at one position; loads 1 or VECTOR of them
+ *   prefetch_cells(a, i, count)                 asks the cache for it
  *   Row, input(a, i, cell)                      an input element
  *   Key, key(a, i, cell), differs(a, x0, x1)    a key, and whether a segment ends between two
  *   flag(a, i, cell)                            the mask, the match or what to keep

@@ -3,6 +3,8 @@
 #include "device.h"
 #include "kernel_cache.h"
 #include "lanes.h"
+#include "tuning.h"
+#include "tuning/streaming.h"
 
 enum { LINE_WORDS = 16, FIRST_SLOT_WORD = 2 * LINE_WORDS }; /* as in kernels/tile.cuh */
 
@@ -42,17 +44,33 @@ impel_status launch_prepare(launch *l, impel_job *job, const gpu_task *task)
     return kernel_for(&l->s, l->facts, &l->kernel);
 }
 
-impel_status launch_run(launch *l, size_t blocks, size_t state_size)
+static size_t most_blocks(const launch *l)
 {
-    const unsigned threads = (unsigned)l->s.tile.threads;
-    const size_t most = INT32_MAX / threads; /* HIP needs fewer than 2^32 threads */
+    return INT32_MAX / (size_t)l->s.tile.threads; /* HIP needs fewer than 2^32 threads */
+}
+
+/* Runs that many blocks on one state, in launches of at most `most`. */
+static impel_status launch_all(launch *l, size_t blocks, size_t most, size_t state_size)
+{
     l->head->state = NULL;
     impel_status status = state_size ? lane_state(l->job, state_size, &l->head->state, &l->head->epoch) : IMPEL_OK;
-    if (!status)
-        status = runtime->launch(l->kernel, l->job->stream, (unsigned)smaller(blocks, most), threads,
-                                 (unsigned)l->shared, &l->s.argument, l->s.argument_size);
+    for (size_t done = 0; !status && done < blocks; done += most)
+        status = runtime->launch(l->kernel, l->job->stream, (unsigned)smaller(blocks - done, most),
+                                 (unsigned)l->s.tile.threads, (unsigned)l->shared, &l->s.argument, l->s.argument_size);
     lane_state_done(l->job, l->head->state);
     return status;
+}
+
+impel_status launch_run(launch *l, size_t blocks, size_t state_size)
+{
+    return launch_all(l, smaller(blocks, most_blocks(l)), most_blocks(l), state_size);
+}
+
+impel_status launch_look_back(launch *l, size_t value_size)
+{
+    l->head->words[1] = prefetch_distance(&l->s, l->facts);
+    const size_t most = smaller(larger(tuned_threshold("launch_tiles", SIZE_MAX), 1), most_blocks(l));
+    return launch_all(l, l->head->tiles, most, look_back_state(l, value_size));
 }
 
 impel_status launch_fold(launch *l, size_t value_size)

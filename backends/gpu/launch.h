@@ -34,4 +34,7 @@ size_t state_with_slots(size_t slots, size_t value_size);
 /* The state that look_back.cuh needs for the head's tiles; 0 for a single one. */
 size_t look_back_state(const launch *l, size_t value_size);
 
+/* Runs a block for each tile, for a kernel that takes one tile by ticket and looks back over values of this size. */
+impel_status launch_look_back(launch *l, size_t value_size);
+
 #endif

@@ -1,6 +1,7 @@
 // What the generated glue is written with: element types, wide memory accesses, and the built-in operations.
 
 #define IMPEL_UNROLL _Pragma("unroll")
+#define IMPEL_ROLLED _Pragma("unroll 1")
 // Small structs stay in registers, and large ones do not blow up the code.
 #define IMPEL_UNROLL_WORDS _Pragma("unroll 16")
 
@@ -123,6 +124,15 @@ IMPEL_DEVICE void load_column(Struct (&rows)[V], T Struct::*member, const T *fro
     IMPEL_UNROLL
     for (int k = 0; k < V; k++)
         rows[k].*member = member_at<T>(words, k * sizeof(T));
+}
+
+// `from` must not lie in its array's first 16 bytes.
+template <class T>
+IMPEL_DEVICE void prefetch_column(const T *from, int count)
+{
+#ifdef IMPEL_PREFETCH_BYTES
+    IMPEL_PREFETCH_BYTES(u64(from) & ~15ULL, u32(count * sizeof(T)) & ~15U);
+#endif
 }
 
 template <int WIDTH, class Struct, class T, int V>

@@ -24,15 +24,33 @@ IMPEL_DEVICE u64 take_tile(const Args &a, PrefixStorage<T> &shared)
     return shared.tile;
 }
 
-template <int LANES, class T>
-IMPEL_DEVICE Run<T> scan_lanes(const Args &a, Run<T> run)
+// A block has no loads in flight while it scans and waits. So each warp asks the cache for the span Head::words[1]
+// elements on, which keeps the memory busy and lets a later tile find its input near.
+IMPEL_DEVICE void prefetch_later_span(const Args &a, u64 first)
 {
+    const u64 later = first + a.head.words[1];
+    if (a.head.words[1] && later + WARP_SPAN <= a.head.n && lane_index() == 0)
+        prefetch_cells(a, later, WARP_SPAN);
+}
+
+// Each of the first LANES lanes gets the run of the lanes up to it. Two votes settle all flags, so only values move.
+template <int LANES, class T>
+IMPEL_DEVICE Run<T> scan_lanes(const Args &a, const Run<T> &own)
+{
+    const int lane = lane_index(), to_top = WARP - 1 - lane;
+    // In these masks this lane is the top bit, and `values` has only the lanes from the nearest cut on.
+    const lane_mask cuts = ballot(own.flags & CUT) << to_top;
+    const lane_mask values =
+        ballot(own.flags & HAS_VALUE) << to_top & ~lanes_below(cuts ? 63 - leading_zeros(cuts) : 0);
+    T value = own.value;
+    IMPEL_UNROLL
     for (int distance = 1; distance < LANES; distance *= 2) {
-        const Run<T> earlier = shuffle(run, lane_index() - distance);
-        if (lane_index() >= distance)
-            run = join(a, earlier, run);
+        const Run<T> earlier = {shuffle(value, lane - distance),
+                                values << distance >> (WARP - distance) ? HAS_VALUE : 0U};
+        const Run<T> later = {value, values >> (WARP - distance) ? HAS_VALUE : 0U};
+        value = pick(lane >= distance, join(a, earlier, later).value, value);
     }
-    return run;
+    return {value, (values ? HAS_VALUE : 0U) | (cuts ? CUT : 0U)};
 }
 
 // The run of the earlier tiles in the same group, whose slots start at `first_slot`.
@@ -41,6 +59,7 @@ IMPEL_DEVICE Run<T> await_neighbours(const Args &a, u64 first_slot, int place)
 {
     const bool watches = lane_index() < place;
     Glimpse<T> neighbour;
+    IMPEL_ROLLED
     for (;; spin_pause()) {
         neighbour.read(a, first_slot + lane_index(), watches);
         if (!ballot(watches && !neighbour.whole(a)))
@@ -55,6 +74,7 @@ IMPEL_DEVICE Run<T> await_groups(const Args &a, u64 group)
     const bool watches = lane_index() < GROUP_WINDOW && u64(lane_index()) < group;
     Glimpse<T> total, prefix;
     lane_mask nearer; // than the nearest prefix
+    IMPEL_ROLLED
     for (;; spin_pause()) {
         total.read(a, 2 * (group - 1 - lane_index()), watches);
         prefix.read(a, 2 * (group - 1 - lane_index()) + 1, watches);
@@ -67,6 +87,7 @@ IMPEL_DEVICE Run<T> await_groups(const Args &a, u64 group)
     int lane = count_ones(nearer);
     const Run<T> mine = lane_index() == lane ? prefix.run() : total.run();
     Run<T> before = shuffle(mine, lane);
+    IMPEL_ROLLED
     while (lane-- > 0)
         before = join(a, before, shuffle(mine, lane));
     return before;

@@ -42,33 +42,25 @@ struct Results {
     }
 };
 
-template <bool FULL>
-IMPEL_DEVICE u32 real_ends(const Items &items, int round, int left)
-{
-    const int real = FULL ? VECTOR : left - offset_in_span(round);
-    const int width = round >= ROUNDS || real < 0 ? 0 : real < VECTOR ? real : VECTOR;
-    return width ? u32(items.ends >> round * VECTOR) & ((1U << width) - 1) : 0;
-}
-
-template <bool FULL>
 IMPEL_DEVICE Run<Tally> pack_span(const Args &a, u64 first, int left, Results &results)
 {
     Items items;
-    read_items<FULL>(a, first, left, items);
-    const Run<Row> open = scan_span<FULL>(a, items);
+    read_items(a, first, left, items);
+    const Run<Row> open = scan_span(a, items);
+    const ItemMask real_ends = items.ends & first_items(items.real);
     // Several rounds share each scan, in the fields of a word.
     constexpr int BITS = WARP * VECTOR < 256 ? 8 : 16, FIELDS = 32 / BITS;
     int total = 0;
-    IMPEL_UNROLL_ROUNDS
+    IMPEL_UNROLL
     for (int group = 0; group < ROUNDS; group += FIELDS) {
         u32 counts = 0;
         IMPEL_UNROLL
-        for (int field = 0; field < FIELDS; field++)
-            counts += u32(count_ones(real_ends<FULL>(items, group + field, left))) << BITS * field;
+        for (int field = 0; field < FIELDS && group + field < ROUNDS; field++)
+            counts += u32(count_ones(round_of(real_ends, group + field))) << BITS * field;
         const u32 through = sum_through_lane(counts), all = shuffle(through, WARP - 1);
         IMPEL_UNROLL
-        for (int field = 0; field < FIELDS; field++) {
-            const u32 ends = real_ends<FULL>(items, group + field, left);
+        for (int field = 0; field < FIELDS && group + field < ROUNDS; field++) {
+            const u32 ends = round_of(real_ends, group + field);
             int rank = total + int((through - counts) >> BITS * field & ((1U << BITS) - 1));
             IMPEL_UNROLL
             for (int k = 0; k < VECTOR; k++)
@@ -100,32 +92,29 @@ IMPEL_DEVICE void put_run(const Args &a, const Run<Tally> &before, int rank, u64
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(RunStorage, shared);
-    for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
-        const u64 tile = take_tile(a, shared.prefixes);
-        const u64 first = tile * TILE + warp_index() * WARP_SPAN;
-        const int left = elements_from(a, first), stage = STAGED ? warp_index() * WARP_SPAN : 0;
-        Results results = {shared.sums + stage, shared.places + stage, Row(), WARP_SPAN};
-        const Run<Tally> own = STAGED && left > WARP_SPAN ? pack_span<true>(a, first, left, results)
-                                                          : pack_span<false>(a, first, left, results);
-        warp_barrier();
-        // The first keys are on their way while the tile looks back.
-        const bool has_first = STAGED ? lane_index() < int(own.value.ended) : results.own_rank < WARP_SPAN;
-        const u64 first_last = first + (STAGED && has_first ? results.places[lane_index()] : lane_index());
-        const Key first_key = has_first ? next_key(a, first_last) : Key();
-        const Run<Tally> before = prefix_of_warp(a, shared.prefixes, tile, own);
-        const int room = room_for(int(own.value.ended), before.value.ended, a.head.limit);
-        const int first_rank = STAGED ? lane_index() : results.own_rank;
-        if (first_rank < room)
-            put_run(a, before, first_rank, first_last, STAGED ? results.sums[first_rank] : results.own, first_key);
-        for (int rank = WARP + lane_index(); STAGED && rank < room; rank += WARP) {
-            const u64 last = first + results.places[rank];
-            put_run(a, before, rank, last, results.sums[rank], next_key(a, last));
-        }
-        if (tile == 0 && thread_index() == 0 && a.head.limit)
-            second::put_one(a, 0, key(a, 0, fetch_one(a, 0)));
-        if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1)
-            report_count(a, before.value.ended + own.value.ended);
+    const u64 tile = take_tile(a, shared.prefixes);
+    const u64 first = tile * TILE + warp_index() * WARP_SPAN;
+    const int left = elements_from(a, first), stage = STAGED ? warp_index() * WARP_SPAN : 0;
+    Results results = {shared.sums + stage, shared.places + stage, Row(), WARP_SPAN};
+    const Run<Tally> own = pack_span(a, first, left, results);
+    warp_barrier();
+    // The first keys are on their way while the tile looks back.
+    const bool has_first = STAGED ? lane_index() < int(own.value.ended) : results.own_rank < WARP_SPAN;
+    const u64 first_last = first + (STAGED && has_first ? results.places[lane_index()] : lane_index());
+    const Key first_key = has_first ? next_key(a, first_last) : Key();
+    const Run<Tally> before = prefix_of_warp(a, shared.prefixes, tile, own);
+    const int room = room_for(int(own.value.ended), before.value.ended, a.head.limit);
+    const int first_rank = STAGED ? lane_index() : results.own_rank;
+    if (first_rank < room)
+        put_run(a, before, first_rank, first_last, STAGED ? results.sums[first_rank] : results.own, first_key);
+    for (int rank = WARP + lane_index(); STAGED && rank < room; rank += WARP) {
+        const u64 last = first + results.places[rank];
+        put_run(a, before, rank, last, results.sums[rank], next_key(a, last));
     }
+    if (tile == 0 && thread_index() == 0 && a.head.limit)
+        second::put_one(a, 0, key(a, 0, fetch_one(a, 0)));
+    if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1)
+        report_count(a, before.value.ended + own.value.ended);
 }
 
 } // namespace impel_gpu

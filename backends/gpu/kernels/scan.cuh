@@ -3,20 +3,22 @@
 namespace impel_gpu {
 
 // Brings in what came before the span. With an init, each item becomes the result of the one after it, and moves there.
-template <bool FULL, bool CUTS = KEYED || !FULL>
+template <bool FULL>
 IMPEL_DEVICE void add_prefix(const Args &a, Run<Row> prefix, Items &items)
 {
     if (HAS_INIT)
         prefix = join(a, Run<Row>{initial(a), HAS_VALUE}, Run<Row>{prefix.value, prefix.flags & HAS_VALUE});
     Row entering = prefix.value;
-    IMPEL_UNROLL_ROUNDS
+    IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++) {
         Row(&rows)[VECTOR] = items.rows[r];
         IMPEL_UNROLL
         for (int k = 0; k < VECTOR; k++) {
-            const bool joins = !CUTS || has_item(items.joins, r, k);
+            const bool joins = !KEYED || has_item(items.joins, r, k);
+            if (!FULL && !may_combine(items, r, k))
+                continue;
             if (HAS_INIT)
-                rows[k] = CUTS && has_item(items.ends, r, k)
+                rows[k] = KEYED && has_item(items.ends, r, k)
                               ? initial(a)
                               : combine(a, pick(joins, prefix.value, initial(a)), rows[k]);
             else if (joins && prefix.flags & HAS_VALUE)
@@ -33,9 +35,9 @@ IMPEL_DEVICE void add_prefix(const Args &a, Run<Row> prefix, Items &items)
     }
 }
 
-// Where vectors cannot be stored whole, a warp turns each round over in shared memory, so that lanes store side by
-// side.
-constexpr bool TURNS_OVER = NARROW_STORES && VECTOR > 1;
+// Where a vector cannot be stored in one access, a warp turns each round over in shared memory, so that lanes store
+// side by side.
+constexpr bool TURNS_OVER = (NARROW_STORES || VECTOR * sizeof(Row) > 16) && VECTOR > 1;
 
 struct alignas(16) Round {
     Row rows[TURNS_OVER ? VECTOR : 1];
@@ -46,7 +48,7 @@ struct ScanStorage {
     Round rounds[TURNS_OVER ? THREADS : 1];
 };
 
-IMPEL_DEVICE void write_turned(const Args &a, ScanStorage &shared, u64 first, const Items &items)
+IMPEL_DEVICE void write_turned(const Args &a, ScanStorage &shared, u64 first, int left, const Items &items)
 {
     const Round *warp_rounds = shared.rounds + warp_index() * WARP;
     IMPEL_UNROLL
@@ -61,57 +63,60 @@ IMPEL_DEVICE void write_turned(const Args &a, ScanStorage &shared, u64 first, co
         IMPEL_UNROLL
         for (int k = 0; k < VECTOR; k++) {
             const int at = k * WARP + lane_index();
-            put_one(a, first + r * WARP * VECTOR + at, warp_rounds[at / VECTOR].rows[at % VECTOR]);
+            if (r * WARP * VECTOR + at < left)
+                put_one(a, first + r * WARP * VECTOR + at, warp_rounds[at / VECTOR].rows[at % VECTOR]);
         }
     }
 }
 
-template <bool FULL>
 IMPEL_DEVICE void write_items(const Args &a, u64 first, int left, const Items &items)
 {
-    IMPEL_UNROLL_ROUNDS
+    IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++) {
         const int at = offset_in_span(r);
-        if (FULL || at + VECTOR <= left) {
-            Output outputs[VECTOR];
-            IMPEL_UNROLL
-            for (int k = 0; k < VECTOR; k++)
-                outputs[k] = output(a, first + at + k, items.rows[r][k]);
-            store(a, first + at, outputs);
+        if (at + VECTOR > left)
             continue;
-        }
+        Output outputs[VECTOR];
         IMPEL_UNROLL
-        for (int k = 0; k < VECTOR - 1; k++)
-            if (at + k < left)
-                put_one(a, first + at + k, items.rows[r][k]);
+        for (int k = 0; k < VECTOR; k++)
+            outputs[k] = output(a, first + at + k, items.rows[r][k]);
+        store(a, first + at, outputs);
     }
-}
-
-template <bool FULL>
-IMPEL_DEVICE void scan_tile(const Args &a, ScanStorage &shared, u64 tile)
-{
-    const u64 first = tile * TILE + warp_index() * WARP_SPAN;
-    const int left = elements_from(a, first);
-    Items items;
-    read_items<FULL>(a, first, left, items);
-    add_prefix<FULL>(a, prefix_of_warp(a, shared.prefixes, tile, scan_span<FULL>(a, items)), items);
-    if (FULL && TURNS_OVER)
-        write_turned(a, shared, first, items);
-    else
-        write_items<FULL>(a, first, left, items);
+    // The one vector that is cut short.
+    const int whole = items.real - items.real % VECTOR;
+    IMPEL_UNROLL
+    for (int k = 0; k < VECTOR - 1; k++) {
+        if (whole + k >= items.real)
+            return;
+        Row row = items.rows[0][k];
+        IMPEL_UNROLL
+        for (int r = 1; r < ROUNDS; r++)
+            row = pick(r * VECTOR == whole, items.rows[r][k], row);
+        put_one(a, first + offset_in_span(whole / VECTOR) + k, row);
+    }
 }
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(ScanStorage, shared);
-    for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
-        const u64 tile = take_tile(a, shared.prefixes);
-        // With large elements a path for whole tiles is not worth its compile time.
-        if (ROUNDS * VECTOR > 1 && (tile + 1) * TILE + KEYED <= a.head.n)
-            scan_tile<true>(a, shared, tile);
-        else
-            scan_tile<false>(a, shared, tile);
-    }
+    const u64 tile = take_tile(a, shared.prefixes);
+    const u64 first = tile * TILE + warp_index() * WARP_SPAN;
+    const int left = elements_from(a, first);
+    Items items;
+    read_items(a, first, left, items);
+    Run<Row> own = scan_span(a, items);
+    if (!KEYED && !COMMUTATIVE && left <= WARP_SPAN)
+        own.flags = 0;
+    const Run<Row> prefix = prefix_of_warp(a, shared.prefixes, tile, own);
+    // Guards on a long span would not fit in the registers.
+    if (!KEYED && !COMMUTATIVE && ROUNDS * VECTOR > 16 && left >= WARP_SPAN)
+        add_prefix<true>(a, prefix, items);
+    else
+        add_prefix<false>(a, prefix, items);
+    if (TURNS_OVER)
+        write_turned(a, shared, first, left, items);
+    else
+        write_items(a, first, left, items);
 }
 
 } // namespace impel_gpu

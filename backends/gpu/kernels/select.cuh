@@ -11,62 +11,69 @@ struct SelectStorage {
     Row kept[STAGED ? TILE : 1];
 };
 
-// Whether each of a round's elements starts a run. Lane 0 finds the key before its own in the last lane's `previous`.
-template <bool FULL>
-IMPEL_DEVICE void find_heads(const Args &a, u64 first, int at, int left, const Cell (&cells)[VECTOR], Key &previous,
-                             bool (&heads)[VECTOR])
+// A bit for each of a round's elements that starts a run. Lane 0 finds the key before its own in the last lane's
+// `previous`. Of the cells, `real` exist.
+IMPEL_DEVICE u32 find_heads(const Args &a, u64 i, int real, const Cell (&cells)[VECTOR], Key &previous)
 {
     Key keys[VECTOR + 1];
     IMPEL_UNROLL
     for (int k = 0; k < VECTOR; k++)
-        keys[k + 1] = FULL || at + k < left ? key(a, first + at + k, cells[k]) : Key();
+        keys[k + 1] = HARMLESS_TEST || k < real ? key(a, i + k, cells[k]) : Key();
     keys[0] = shuffle(pick(lane_index() == WARP - 1, previous, keys[VECTOR]), lane_index() - 1);
     previous = keys[VECTOR];
+    u32 heads = 0;
     IMPEL_UNROLL
     for (int k = 0; k < VECTOR; k++)
-        heads[k] = (FULL || at + k < left) && ((k == 0 && first + at == 0) || differs(a, keys[k], keys[k + 1]));
+        if ((HARMLESS_TEST || k < real) && ((k == 0 && i == 0) || differs(a, keys[k], keys[k + 1])))
+            heads |= 1U << k;
+    return heads;
+}
+
+IMPEL_DEVICE u32 find_flagged(const Args &a, u64 i, int real, const Cell (&cells)[VECTOR])
+{
+    u32 flagged = 0;
+    IMPEL_UNROLL
+    for (int k = 0; k < VECTOR; k++)
+        if ((HARMLESS_TEST || k < real) && flag(a, i + k, cells[k]))
+            flagged |= 1U << k;
+    return flagged;
 }
 
 // Calls put(slot, row) for each element that this thread keeps or rejects, and returns how many the warp keeps.
-template <bool FULL, class Put>
+template <class Put>
 IMPEL_DEVICE int rank_span(const Args &a, u64 first, int left, Put put)
 {
     Span span;
-    fetch_span<FULL>(a, first, left, span);
+    fetch_any_span(a, first, left, span);
+    prefetch_later_span(a, first);
     // In place, an earlier tile can overwrite this element only with itself.
     const bool peeks = KEYED && lane_index() == WARP - 1 && first > 0 && left > 0;
     Key previous = peeks ? key(a, first - 1, fetch_one(a, first - 1)) : Key();
+    const int real = items_within(left);
     int total = 0;
     // Two rounds share each scan, in the halves of a word.
-    IMPEL_UNROLL_ROUNDS
+    IMPEL_UNROLL
     for (int pair = 0; pair < ROUNDS; pair += 2) {
-        bool keeps[2][VECTOR] = {};
-        u32 counts = 0;
+        u32 keeps[2], counts = 0;
         IMPEL_UNROLL
-        for (int half = 0; half < 2; half++) {
-            if (pair + half == ROUNDS)
-                continue;
-            const int at = offset_in_span(pair + half);
-            if (KEYED)
-                find_heads<FULL>(a, first, at, left, span.cells[pair + half], previous, keeps[half]);
-            IMPEL_UNROLL
-            for (int k = 0; k < VECTOR; k++) {
-                if (!KEYED)
-                    keeps[half][k] = (FULL || at + k < left) && flag(a, first + at + k, span.cells[pair + half][k]);
-                counts += u32(keeps[half][k]) << 16 * half;
-            }
+        for (int half = 0, r = pair; half < 2 && r < ROUNDS; half++, r++) {
+            const u64 i = first + offset_in_span(r);
+            keeps[half] = KEYED ? find_heads(a, i, real - r * VECTOR, span.cells[r], previous)
+                                : find_flagged(a, i, real - r * VECTOR, span.cells[r]);
+            keeps[half] &= round_of(first_items(real), r);
+            counts += u32(count_ones(keeps[half])) << 16 * half;
         }
         const u32 through = sum_through_lane(counts), all = shuffle(through, WARP - 1);
         IMPEL_UNROLL
-        for (int half = 0; half < 2; half++) {
+        for (int half = 0, r = pair; half < 2 && r < ROUNDS; half++, r++) {
             int rank = total + int((through - counts) >> 16 * half & 0xffff);
             IMPEL_UNROLL
             for (int k = 0; k < VECTOR; k++) {
-                const int at = offset_in_span(pair + half) + k;
-                if (keeps[half][k] || (REJECTS && pair + half < ROUNDS && (FULL || at < left)))
-                    put(keeps[half][k] ? rank : WARP_SPAN - 1 - (at - rank),
-                        input(a, first + at, span.cells[pair + half][k]));
-                rank += keeps[half][k];
+                const int at = offset_in_span(r) + k;
+                const bool kept = keeps[half] >> k & 1;
+                if (kept || (REJECTS && (HARMLESS_INPUT || r * VECTOR + k < real)))
+                    put(kept ? rank : WARP_SPAN - 1 - (at - rank), input(a, first + at, span.cells[r][k]));
+                rank += kept;
             }
             total += int(all >> 16 * half & 0xffff);
         }
@@ -106,32 +113,28 @@ IMPEL_DEVICE void put_rejects(const Args &a, const Keeper &keeper, u64 before, i
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(SelectStorage, shared);
-    for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
-        const u64 tile = take_tile(a, shared.prefixes);
-        const u64 first = tile * TILE + warp_index() * WARP_SPAN;
-        const int left = elements_from(a, first);
-        Row own;
-        int own_rank = WARP_SPAN;
-        const Keeper keeper = {shared.kept + (STAGED ? warp_index() * WARP_SPAN : 0), own, own_rank};
-        const int count = STAGED && left >= WARP_SPAN ? rank_span<true>(a, first, left, keeper)
-                                                      : rank_span<false>(a, first, left, keeper);
-
-        const u64 before = prefix_of_warp(a, shared.prefixes, tile, Run<u64>{u64(count), HAS_VALUE}).value;
-        const int room = room_for(count, before, a.head.limit);
-        if (STAGED) {
-            for (int rank = lane_index() - int(before % WARP); rank < room; rank += WARP)
-                if (rank >= 0)
-                    put_one(a, before + rank, keeper.staged[rank]);
-        } else if (own_rank < room) {
-            put_one(a, before + own_rank, own);
-        }
-        if (REJECTS)
-            put_rejects(a, keeper, first - before, (left < WARP_SPAN ? left : WARP_SPAN) - count);
-        if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1) {
-            report_count(a, before + count);
-            if (REJECTS && a.head.replayed && a.head.n - (before + count) > a.head.words[0])
-                report_fault(a.head, a.head.n - (before + count) - 1, a.head.words[0]);
-        }
+    const u64 tile = take_tile(a, shared.prefixes);
+    const u64 first = tile * TILE + warp_index() * WARP_SPAN;
+    const int left = elements_from(a, first);
+    Row own;
+    int own_rank = WARP_SPAN;
+    const Keeper keeper = {shared.kept + (STAGED ? warp_index() * WARP_SPAN : 0), own, own_rank};
+    const int count = rank_span(a, first, left, keeper);
+    const u64 before = prefix_of_warp(a, shared.prefixes, tile, Run<u64>{u64(count), HAS_VALUE}).value;
+    const int room = room_for(count, before, a.head.limit);
+    if (STAGED) {
+        for (int rank = lane_index() - int(before % WARP); rank < room; rank += WARP)
+            if (rank >= 0)
+                put_one(a, before + rank, keeper.staged[rank]);
+    } else if (own_rank < room) {
+        put_one(a, before + own_rank, own);
+    }
+    if (REJECTS)
+        put_rejects(a, keeper, first - before, (left < WARP_SPAN ? left : WARP_SPAN) - count);
+    if (tile + 1 == a.head.tiles && thread_index() == THREADS - 1) {
+        report_count(a, before + count);
+        if (REJECTS && a.head.replayed && a.head.n - (before + count) > a.head.words[0])
+            report_fault(a.head, a.head.n - (before + count) - 1, a.head.words[0]);
     }
 }
 

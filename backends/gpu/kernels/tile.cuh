@@ -10,7 +10,7 @@ constexpr int WARPS = THREADS / WARP;
 constexpr int WARP_SPAN = WARP * VECTOR * ROUNDS;
 constexpr int TILE = WARPS * WARP_SPAN;
 
-// Only a task's last tile is partial. Its loops over many rounds stay rolled, which more than halves the compile time.
+// Only a task's last tile is partial. Where it has code of its own, long loops stay rolled there, to compile faster.
 #define IMPEL_PRAGMA(text) _Pragma(#text)
 #define IMPEL_UNROLL_ROUNDS IMPEL_PRAGMA(unroll(FULL || ROUNDS <= 4 ? ROUNDS : 1))
 
@@ -93,21 +93,58 @@ struct Span {
     Cell cells[ROUNDS][VECTOR];
 };
 
-// Loads this thread's part of the warp's span at `first`, of which `left` elements exist.
+// How many of this thread's items lie in the first `count` places of its warp's span. They are its first ones.
+IMPEL_DEVICE int items_within(int count)
+{
+    const int places = count < 0 ? 0 : count < WARP_SPAN ? count : WARP_SPAN;
+    const int last_round = places % (WARP * VECTOR) - lane_index() * VECTOR;
+    return places / (WARP * VECTOR) * VECTOR + (last_round < 0 ? 0 : last_round < VECTOR ? last_round : VECTOR);
+}
+
+// A bit for each of a thread's items.
+typedef typename Choose<(ROUNDS * VECTOR > 32), u64, u32>::type ItemMask;
+
+IMPEL_DEVICE ItemMask first_items(int count)
+{
+    return count < int(8 * sizeof(ItemMask)) ? (ItemMask(1) << count) - 1 : ~ItemMask(0);
+}
+
+IMPEL_DEVICE u32 round_of(ItemMask mask, int round)
+{
+    return u32(mask >> round * VECTOR) & ((1U << VECTOR) - 1);
+}
+
+// Loads this thread's part of the warp's span at `first`, of which `left` elements exist. The other cells are zero.
 template <bool FULL>
 IMPEL_DEVICE void fetch_span(const Args &a, u64 first, int left, Span &span)
 {
-    IMPEL_UNROLL_ROUNDS
-    for (int r = 0; r < ROUNDS; r++) {
-        const int at = offset_in_span(r);
-        if (FULL || at + VECTOR <= left) {
-            fetch(a, first + at, span.cells[r]);
-        } else {
-            IMPEL_UNROLL
-            for (int k = 0; k < VECTOR; k++)
-                span.cells[r][k] = k < VECTOR - 1 && at + k < left ? fetch_one(a, first + at + k) : Cell();
-        }
+    if (!FULL)
+        span = {};
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++)
+        if (FULL || offset_in_span(r) + VECTOR <= left)
+            fetch(a, first + offset_in_span(r), span.cells[r]);
+    if (FULL || left >= WARP_SPAN || left % VECTOR == 0)
+        return;
+    // At most one vector is cut short, so its code stands once and not in every round.
+    const int whole = left - left % VECTOR;
+    IMPEL_UNROLL
+    for (int k = 0; k < VECTOR - 1; k++) {
+        const Cell cell = whole + k < left ? fetch_one(a, first + whole + k) : Cell();
+        IMPEL_UNROLL
+        for (int r = 0; r < ROUNDS; r++)
+            span.cells[r][k] = pick(offset_in_span(r) == whole, cell, span.cells[r][k]);
     }
+}
+
+// For a kernel that treats whole and partial spans alike. Without conditions between them, all loads are in flight at
+// once.
+IMPEL_DEVICE void fetch_any_span(const Args &a, u64 first, int left, Span &span)
+{
+    if (ROUNDS * VECTOR > 1 && left >= WARP_SPAN)
+        fetch_span<true>(a, first, left, span);
+    else
+        fetch_span<false>(a, first, left, span);
 }
 
 // The full length of a compacted output, whose capacity is the head's limit.

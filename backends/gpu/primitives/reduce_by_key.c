@@ -30,5 +30,5 @@ impel_status gpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *t
     if (status)
         return status;
     l.head->limit = t->capacity;
-    return launch_run(&l, l.head->tiles, look_back_state(&l, row_size(&t->in) + 16)); /* with the count, and padding */
+    return launch_look_back(&l, row_size(&t->in) + 16); /* with the count, and padding */
 }

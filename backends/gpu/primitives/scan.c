@@ -36,5 +36,5 @@ impel_status gpu_scan(impel_job *job, const impel_scan_task *t)
                            .constants = {{"NARROW_STORES", stores_narrowly(&t->out)}}};
     launch l;
     const impel_status status = launch_prepare(&l, job, &task);
-    return status ? status : launch_run(&l, l.head->tiles, look_back_state(&l, row_size(&t->in)));
+    return status ? status : launch_look_back(&l, row_size(&t->in));
 }

@@ -23,5 +23,5 @@ impel_status gpu_select(impel_job *job, const impel_select_task *t)
         return status;
     l.head->limit = t->capacity;
     l.head->words[0] = t->reject_capacity;
-    return launch_run(&l, l.head->tiles, look_back_state(&l, sizeof(uint64_t)));
+    return launch_look_back(&l, sizeof(uint64_t));
 }

@@ -3,10 +3,12 @@
 #include "../tuning.h"
 
 enum {
-    LARGE = 128 << 10, /* from here on many bytes in flight matter more than many short blocks */
-    MEDIUM = 12 << 10, /* and from here on fewer tiles to look back over more than short ones */
-    MOST_ITEMS = 64,   /* the bits of a scan's ItemMask */
-    BULKY_ROW = 64,    /* from here on registers set the pace */
+    LARGE = 128 << 10,    /* from here on many bytes in flight matter more than many short blocks */
+    MEDIUM = 12 << 10,    /* and from here on fewer tiles to look back over more than short ones */
+    UNCACHED = 512 << 10, /* from here on the input cannot be in the last cache, and is fetched ahead */
+    AHEAD = 24 << 10,     /* by this much; like those above, in bytes for each multiprocessor */
+    MOST_ITEMS = 64,      /* the bits of an ItemMask */
+    BULKY_ROW = 64,       /* from here on registers set the pace */
     BULKY_THREADS = 128
 };
 
@@ -25,16 +27,16 @@ static const tuning_row find_rows[] = {
     {"", 0, LARGE, {512, 64, 1, 3}},
     {"", 0, 0, {256, 64, 1, 4}}};
 static const tuning_row scan_rows[] = {
-    {"", 1, LARGE, {256, 256, 3, 0}},
+    {"", 1, LARGE, {128, 256, 5, 0}},
     {"", 4, LARGE, {512, 128, 2, 0}},
     {"", 8, LARGE, {256, 256, 2, 0}},
     {"", 0, LARGE, {512, 128, 2, 0}},
-    {"sm_", 0, MEDIUM, {512, 64, 1, 0}},
+    {"sm_", 0, MEDIUM, {512, 64, 2, 0}},
     {"", 0, 0, {256, 32, 1, 0}}};
 static const tuning_row scan_by_key_rows[] = {
-    {"", 1, LARGE, {256, 256, 2, 0}},
-    {"", 4, LARGE, {512, 128, 2, 0}},
-    {"", 8, LARGE, {256, 256, 2, 0}},
+    {"", 1, LARGE, {256, 384, 2, 0}},
+    {"", 4, LARGE, {256, 192, 3, 0}},
+    {"", 8, LARGE, {256, 288, 2, 0}},
     {"", 0, LARGE, {512, 128, 2, 0}},
     {"sm_", 0, MEDIUM, {256, 128, 1, 0}},
     {"", 0, 0, {256, 64, 1, 0}}};
@@ -43,6 +45,7 @@ static const tuning_row select_rows[] = {
     {"", 0, 0, {256, 64, 1, 0}}};
 static const tuning_row reduce_by_key_rows[] = {
     {"", 4, LARGE, {256, 192, 4, 0}},
+    {"", 8, LARGE, {256, 192, 3, 0}},
     {"", 0, LARGE, {128, 256, 6, 0}},
     {"sm_", 0, MEDIUM, {256, 128, 1, 0}},
     {"", 0, 0, {256, 64, 1, 0}}};
@@ -57,6 +60,7 @@ typedef struct habits {
     size_t registers; /* at least, for each element, if a thread keeps its rows until it has ranked or scanned them */
     bool single;      /* one element at a time */
     size_t staged;    /* bytes of shared memory for each element */
+    bool keyed;       /* each round costs so much that 8-byte elements are taken two accesses at a time */
 } habits;
 
 static geometry streaming_geometry(const shape *s, const gpu_facts *facts, habits h)
@@ -72,7 +76,8 @@ static geometry streaming_geometry(const shape *s, const gpu_facts *facts, habit
     size_t items = smaller((size_t)choice.bytes / item, h.single || widest > 8 ? MOST_ITEMS / 4 : MOST_ITEMS);
     if (h.staged)
         items = smaller(items, SHARED_BYTES / (threads * h.staged));
-    const size_t vector = h.single ? 1 : vector_length(larger(widest, h.staged && items ? divide_up(16, items) : 0));
+    size_t vector = h.single ? 1 : vector_length(larger(widest, h.staged && items ? divide_up(16, items) : 0));
+    vector *= h.keyed && widest == 8 && items >= 8 ? 2 : 1;
     /* A bound on registers suits the plain cases that it was measured with. */
     const bool plain = row <= 8 && s->loaded_bytes <= 16 && s->node_count <= 16;
     return (geometry){(int)threads, (int)vector, (int)larger(items / vector, 1), plain ? (int)choice.blocks : 1,
@@ -100,8 +105,9 @@ geometry find_geometry(const shape *s, const gpu_facts *facts)
 geometry scan_geometry(const shape *s, const gpu_facts *facts)
 {
     return streaming_geometry(s, facts,
-                              s->task->differs ? (habits){"scan_by_key", scan_by_key_rows, .registers = 1}
-                                               : (habits){"scan", scan_rows, .registers = 1});
+                              s->task->differs
+                                  ? (habits){"scan_by_key", scan_by_key_rows, .registers = 2, .keyed = true}
+                                  : (habits){"scan", scan_rows, .registers = 1});
 }
 
 geometry select_geometry(const shape *s, const gpu_facts *facts)
@@ -118,8 +124,16 @@ geometry extreme_geometry(const shape *s, const gpu_facts *facts)
 geometry reduce_by_key_geometry(const shape *s, const gpu_facts *facts)
 {
     const size_t staged = row_size(s->task->in) + sizeof(uint16_t);
-    return streaming_geometry(s, facts,
-                              (habits){"reduce_by_key", reduce_by_key_rows, .registers = 2, .staged = staged});
+    return streaming_geometry(
+        s, facts, (habits){"reduce_by_key", reduce_by_key_rows, .registers = 2, .staged = staged, .keyed = true});
+}
+
+size_t prefetch_distance(const shape *s, const gpu_facts *facts)
+{
+    const size_t count = (size_t)facts->multiprocessors;
+    if (!s->loaded_bytes || s->task->n < count * UNCACHED / s->loaded_bytes)
+        return 0;
+    return align_up(count * tuned_threshold("prefetch", AHEAD) / s->loaded_bytes, 256);
 }
 
 static tile_choice segmented_reduce_choice(size_t row, size_t n, const gpu_facts *facts)
