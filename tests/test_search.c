@@ -57,6 +57,15 @@ TEST_ONCE(positions_go_past_32_bits)
     expect_list(out, size_t, 1, far + 1, 2 * far);
 }
 
+TEST_ONCE(the_longest_ranges_are_searched)
+{
+    FOR_LENGTHS (n, UINT32_MAX - 1, UINT32_MAX, SIZE_MAX - 1, SIZE_MAX) {
+        const impel_range out = blank(size_t, 4);
+        expect_ok(impel_upper_bound(p, impel_indices(n), input_of(size_t, 0, 7, n - 2, n - 1), out, impel_less));
+        expect_list(out, size_t, 1, 8, n - 1, n);
+    }
+}
+
 TEST_SHAPES(every_length_is_searched, check_lengths, SHAPE(lower_bound, I32, I32, PLAIN, 0),
             SHAPE(upper_bound, TAGGED, U64, PLAIN, 0), SHAPE(binary_search, I32, I32, PLAIN, 0))
 

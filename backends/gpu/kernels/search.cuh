@@ -14,35 +14,36 @@ struct SearchStorage {
     Sorted top[TOP_NODES];
 };
 
-// Takes a step among `candidates` answers, and returns how far the upper half lies from the lower.
-IMPEL_DEVICE Position halve(Position &candidates)
+// Takes a step among the answers from some position to `span` past it, and returns how far the upper half lies from
+// the lower. Their number, which is one more, might not fit.
+IMPEL_DEVICE Position halve(Position &span)
 {
-    const Position half = candidates / 2;
-    candidates -= half;
+    const Position half = span - span / 2;
+    span /= 2;
     return half;
 }
 
 IMPEL_DEVICE void fill_tree(const Args &a, Sorted *tree, int steps, int first, int stride)
 {
     for (int node = 1 + first; node < 1 << steps; node += stride) {
-        Position candidates = Position(a.head.words[LENGTH] + 1), low = 0;
+        Position span = Position(a.head.words[LENGTH]), low = 0;
         for (int bit = 62 - leading_zeros(node); bit >= 0; bit--)
-            low += halve(candidates) * (node >> bit & 1);
-        tree[node] = read_Sorted(a, low + candidates / 2 - 1);
+            low += halve(span) * (node >> bit & 1);
+        tree[node] = read_Sorted(a, low + halve(span) - 1);
     }
 }
 
 // A thread's needles, which are in flight together.
 struct Searches {
     Needle needles[ROUNDS];
-    Position low[ROUNDS], candidates;
+    Position low[ROUNDS], span;
     u32 nodes[ROUNDS];
 
     // look(node, position) is the element to compare with.
     template <class Look>
     IMPEL_DEVICE void step(const Args &a, Look look)
     {
-        const Position half = halve(candidates);
+        const Position half = halve(span);
         Sorted probes[ROUNDS];
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++)
@@ -59,7 +60,7 @@ struct Searches {
 IMPEL_DEVICE void search_tile(const Args &a, const SearchStorage &shared, u64 first)
 {
     Searches s;
-    s.candidates = Position(a.head.words[LENGTH] + 1);
+    s.span = Position(a.head.words[LENGTH]);
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++) {
         s.needles[r] = read_Needle(a, first + r * THREADS < a.head.n ? first + r * THREADS : first);
@@ -73,7 +74,7 @@ IMPEL_DEVICE void search_tile(const Args &a, const SearchStorage &shared, u64 fi
     IMPEL_PRAGMA(unroll 1)
     for (; steps < int(a.head.words[TABLE_STEPS]); steps++)
         s.step(a, [&](u32 node, Position) { return ((const Sorted *)a.head.words[TABLE])[node]; });
-    while (s.candidates > 1)
+    while (s.span)
         s.step(a, [&](u32, Position at) { return read_Sorted(a, at); });
     struct Found {
         u64 c0;

@@ -48,7 +48,7 @@ impel_status gpu_search(impel_job *job, const impel_search_task *t)
         return status;
     const size_t blocks = smaller(l.head->tiles, resident_blocks(&l));
     /* A block loads no more nodes than it has needles. */
-    const size_t nodes = smaller(smaller(top_nodes, t->length + 1), t->n / blocks);
+    const size_t nodes = smaller(smaller(top_nodes - 1, t->length) + 1, t->n / blocks);
     l.head->words[LENGTH] = t->length;
     l.head->words[TOP_STEPS] = steps_within(nodes);
     status = fill_table(&l, t);
