@@ -21,6 +21,20 @@ TEST(elements_in_no_segment_stay)
     expect_list(values, int, 0, 2, 1, 5, 3, 4, 6);
 }
 
+/* A CPU reads these where they lie. */
+TEST_CPU(offsets_of_64_bits_are_checked_and_used)
+{
+    const impel_range in = input_of(int, 9, 1, 2, 3, 4);
+    const impel_range out = blank(int, 2);
+    const impel_range bad[] = {input_of(int64_t, -1, 2, 4), input_of(int64_t, -3, -2, -1), input_of(size_t, 0, 3, 2),
+                               input_of(size_t, 0, 2, 6)};
+    for (size_t k = 0; k < LENGTH(bad); k++)
+        expect_error(impel_segmented_reduce(p, in, bad[k], out, impel_val(0), impel_plus), IMPEL_E_RANGE, "offsets: ");
+    expect_blank(out);
+    expect_ok(impel_segmented_reduce(p, in, input_of(int64_t, 1, 3, 5), out, impel_val(0), impel_plus));
+    expect_list(out, int, 3, 7);
+}
+
 TEST_SHAPES(segments_cross_every_tile, check_lengths, SHAPE(segmented_reduce, I32, I32, PLAIN, 0),
             SHAPE(segmented_reduce, TAGGED, U64, PLAIN, 0), SHAPE(segmented_sort_by_key, I32, I32, PLAIN, 0),
             SHAPE(segmented_sort, TAGGED, U64, PLAIN, 0))

@@ -2,12 +2,26 @@
 
 static const char complaint[] = "offsets: one is less than the one before it, or outside the range";
 
-/* The host stops at a fault, so it only has to look. There are at least two offsets. */
-static const impel_expr *plan_checked_offsets(plan *p, const impel_expr *given, size_t count, size_t n)
+/* Turns `held`, the lowered offsets, into an array of u64, and returns the same from the second on. An array of 64-bit
+ * integers serves as it is, and a negative one then reads as too large. */
+static const impel_expr *plan_offset_array(plan *p, const impel_range *offsets, size_t count, impel_row *held)
 {
-    impel_row held = row_of(given);
-    plan_hold(p, count, &held);
-    const impel_expr *later = plan_alias(p, held.column[0], 1, 1);
+    if (!impel_expr_contiguous(held->column[0]) || held->column[0]->type.size != sizeof(uint64_t)) {
+        *held = row_of(plan_positions(p, held));
+        plan_hold(p, count, held);
+        return plan_alias(p, held->column[0], 1, 1);
+    }
+    impel_row later;
+    plan_reread(p, offsets, "offsets", (stretch){1, 1, count - 1}, &later);
+    plan_term(p, held->column[0])->expr.type = plan_term(p, later.column[0])->expr.type = type_of_kind(IMPEL_U64);
+    return later.column[0];
+}
+
+/* The host stops at a fault, so it only has to look. There are at least two offsets. */
+static const impel_expr *plan_checked_offsets(plan *p, const impel_range *offsets, impel_row held, size_t count,
+                                              size_t n)
+{
+    const impel_expr *later = plan_offset_array(p, offsets, count, &held);
     const impel_row nowhere = row_of(plan_placeholder(p));
     impel_copy_task *check = plan_copy(p, count - 1, "offsets", &nowhere, &held);
     check->mask = plan_builtin(p, IMPEL_BIT_OR, plan_builtin(p, IMPEL_LESS, later, held.column[0]),
@@ -26,7 +40,7 @@ impel_segments plan_segments(plan *p, const impel_range *offsets, size_t n)
     if (given.count != 1 || !is_integer(given.column[0]->type))
         plan_fail(p, IMPEL_E_TYPE, "they must be integers");
     if (!p->on_device && count > 1)
-        return (impel_segments){count - 1, plan_checked_offsets(p, plan_positions(p, &given), count, n)};
+        return (impel_segments){count - 1, plan_checked_offsets(p, offsets, given, count, n)};
 
     impel_scan_task *task = &plan_step(p, STEP_SCAN)->scan;
     task->n = count;
