@@ -38,6 +38,16 @@ TEST_SHAPES(other_types_and_views_are_ranked, check_briefly, SHAPE(top_k_by_key,
             SHAPE(top_k, PAIR, I32, PLAIN, 0), SHAPE(nth_element, BYTES12, I32, PLAIN, 0),
             SHAPE(nth_element, I32, I32, STRIDED, 0), SHAPE(top_k, BYTES1024, I32, PLAIN, 0))
 
+/* A CPU has a function for each of these. */
+TEST_CPU(every_wide_number_is_ranked_in_both_directions)
+{
+    const int types[] = {I32, U32, I64, U64, F32, F64};
+    for (size_t k = 0; k < 2 * LENGTH(types) * PATTERNS; k++) {
+        const shape s = {CALL_top_k_by_key, types[k / 2 % LENGTH(types)], I32, PLAIN, k % 2 ? DESCENDING : 0};
+        check_call(impel_with_threshold(p, 0), s, 3000, (int)(k / 2 / LENGTH(types)), k);
+    }
+}
+
 TEST_CASES(long_inputs_are_ranked, 4)
 {
     const shape s = which % 2 ? SHAPE(nth_element, I32, I32, PLAIN, 0) : SHAPE(top_k_by_key, I32, I32, PLAIN, 0);

@@ -32,6 +32,7 @@ typedef struct sample {
     size_t n;
     const impel_fn *less;
     const impel_row *like;
+    int direction; /* as in an impel_order */
     size_t count;
     size_t expected;        /* where the rank should fall in the sample */
     size_t margin;          /* five standard deviations of that, and more near the ends */
@@ -42,6 +43,7 @@ typedef struct sample {
 static sample plan_sample(plan *p, const impel_call *call, size_t n, const impel_row *like, size_t rank)
 {
     sample s = {n, &FUNCTION(0), like, .count = smaller(8 * square_root(n), n / 4)};
+    s.direction = like->count == 1 ? plan_order(p, s.less, like).direction : 0;
     s.expected = smaller((size_t)((double)rank / (double)n * (double)s.count), s.count - 1);
     s.margin = smaller(5 * square_root(s.expected * (s.count - s.expected) / s.count) + 16, s.count / 8);
 
@@ -62,14 +64,44 @@ static const impel_expr *plan_bool(plan *p, bool truth)
     return plan_constant(p, type_of_kind(IMPEL_BOOL), &truth);
 }
 
+/* Whether a is less than b, or else equivalent and at a position below `at`. Built-ins would take six passes over a
+ * CPU's tile for it. */
+#define INTEGER_LESS(a, b) ((a) < (b))
+#define FLOATING_LESS(a, b) (!((b) <= (a)) & ((a) == (a)))
+#define RANKS_BEFORE(name, T, LESS)                                        \
+    IMPEL_FUNCTION(bool, name, (T a, T b, uint32_t position, uint32_t at), \
+                   { return LESS(a, b) | ((position < at) & !LESS(b, a)); })
+RANKS_BEFORE(i32_before, int32_t, INTEGER_LESS);
+RANKS_BEFORE(u32_before, uint32_t, INTEGER_LESS);
+RANKS_BEFORE(i64_before, int64_t, INTEGER_LESS);
+RANKS_BEFORE(u64_before, uint64_t, INTEGER_LESS);
+RANKS_BEFORE(f32_before, float, FLOATING_LESS);
+RANKS_BEFORE(f64_before, double, FLOATING_LESS);
+
+/* The one of those that suits, or NULL. A device fuses the built-ins itself. */
+static const impel_fn *fused_ranking(const plan *p, const sample *s)
+{
+    static const impel_fn *const by_kind[IMPEL_F64 + 1] = {
+        [IMPEL_I32] = &i32_before, [IMPEL_U32] = &u32_before, [IMPEL_I64] = &i64_before,
+        [IMPEL_U64] = &u64_before, [IMPEL_F32] = &f32_before, [IMPEL_F64] = &f64_before};
+    return s->direction && !p->on_device && s->n <= UINT32_MAX ? by_kind[s->keys->type.kind] : NULL;
+}
+
 /* Whether an element ranks before the sample's element `at`. All do if that is past the end. */
 static const impel_expr *plan_ranks_before(plan *p, const sample *s, size_t at)
 {
     if (at >= s->count)
         return plan_bool(p, true);
     const impel_row pivot = plan_unpacked(p, plan_alias(p, s->keys, at, 0), s->like);
-    const impel_expr *earlier =
-        plan_builtin(p, IMPEL_LESS, plan_own_positions(p, s->n), plan_alias(p, s->positions, at, 0));
+    const impel_expr *position = plan_own_positions(p, s->n);
+    const impel_expr *pivot_position = plan_alias(p, s->positions, at, 0);
+    const impel_fn *fused = fused_ranking(p, s);
+    if (fused) {
+        const impel_expr *keys[] = {s->like->column[0], pivot.column[0]};
+        return plan_own_call(
+            p, fused, &(impel_row){4, {keys[s->direction < 0], keys[s->direction > 0], position, pivot_position}});
+    }
+    const impel_expr *earlier = plan_builtin(p, IMPEL_LESS, position, pivot_position);
     const impel_expr *tied =
         plan_builtin(p, IMPEL_BIT_AND, earlier, plan_negation(p, plan_compare(p, s->less, "less", &pivot, s->like)));
     return plan_builtin(p, IMPEL_BIT_OR, plan_compare(p, s->less, "less", s->like, &pivot), tied);
