@@ -59,6 +59,15 @@ TEST_SHAPES(other_types_and_views_are_combined, check_briefly, SHAPE(merge, F32,
             SHAPE(set_union, I32, I32, PERMUTED, 0), SHAPE(merge, BYTES12, I32, COLUMNS, 0),
             SHAPE(set_symmetric_difference, BYTES384, I32, REVERSED, 0), SHAPE(merge, I16, I32, SHIFTED, 0))
 
+/* A CPU has a loop for each of these. */
+TEST_CPU(every_number_is_merged_in_both_directions)
+{
+    for (int k = 0; k < 2 * NUMBER_TYPES * PATTERNS; k++) {
+        const shape s = {CALL_merge_by_key, k / 2 % NUMBER_TYPES, I32, PLAIN, k % 2 ? DESCENDING : 0};
+        check_call(impel_with_threads(p, 1), s, 4001, k / 2 / NUMBER_TYPES, (uint64_t)k);
+    }
+}
+
 TEST_CASES(a_short_output_learns_the_length_it_needs, 8)
 {
     check_briefly(p, (shape){CALL_set_union + which, I32, I32, PLAIN, SHORT_OUTPUT});

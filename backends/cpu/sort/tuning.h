@@ -46,7 +46,8 @@ enum {
     BURST_BYTES = 256, /* what a split collects for a bucket before it writes; a power of two, at least 64 */
     COMB_REACH = 12,   /* what the vector registers hold */
     COMB_LEAST_KEYS = 256,
-    LANES = 64 /* merges that advance together when the tile engine compares */
+    CHAIN_LENGTH = 128, /* steps of a merge of numbers between two cuts */
+    LANES = 64          /* merges that advance together when the tile engine compares */
 };
 
 #endif
