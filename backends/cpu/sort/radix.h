@@ -31,8 +31,8 @@ typedef struct radix_seat {
     bursts columns[2];
 } radix_seat;
 
-/* How many counts sort_cached needs for up to n items. */
-size_t cached_counts(size_t n);
+/* How many counts sort_cached needs for up to n items, with the comb or without. */
+size_t cached_counts(size_t n, bool combed);
 void sort_cached(const sorter *s, radix_seat *seat, stretch whole);
 
 /* Adds the keys' digits to `counts`, and meanwhile fetches as many keys from the address `soon` on. */

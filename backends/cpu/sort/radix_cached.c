@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-size_t cached_counts(size_t n)
+size_t cached_counts(size_t n, bool combed)
 {
     return ((size_t)1 << smaller(CACHED_DIGIT_BITS, bits_of(n) + ONE_PASS_SPARE_BITS)) +
-           smaller(COMB_MOST_BUCKETS, 2 * (n / COMB_BUCKET_KEYS));
+           (combed ? smaller(COMB_MOST_BUCKETS, 2 * (n / COMB_BUCKET_KEYS)) : 0);
 }
 
 void count_digits(const radix_seat *seat, size_t n, const char *keys, digit d, uint32_t *counts, uintptr_t soon)

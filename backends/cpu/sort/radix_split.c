@@ -61,6 +61,7 @@ static void *lay_out_seat(const sorter *s, carver *memory)
 {
     const int kind = s->task->keys->type.kind;
     const bool splits = s->threads > 1 || s->n > cached_length(s);
+    const size_t most_alone = s->threads > 1 ? s->most_alone : s->n;
     radix_seat *at = carve(memory, sizeof *at);
     radix_seat seat = {.ranks = {{s->width[KEYS], s->width[VALUES]}, flip_of(s->task)},
                        .keys = (*SUITED(keys))[kind],
@@ -71,13 +72,16 @@ static void *lay_out_seat(const sorter *s, carver *memory)
                        .split_bits = splits ? most_bits(s) : 0};
     const size_t buckets = (size_t)1 << seat.split_bits;
     seat.digits = carve(memory, DIGIT_TILE * sizeof *seat.digits);
-    seat.count_room = larger(cached_counts(s->threads > 1 ? s->most_alone : s->n), buckets);
-    seat.counts = carve(memory, seat.count_room * sizeof *seat.counts);
-    if (splits)
+    seat.count_room = larger(cached_counts(smaller(most_alone, cached_length(s)), seat.comb != NULL), buckets);
+    if (most_alone > cached_length(s))
         seat.tables = carve_tables(s, memory, 1);
-    for (size_t c = KEYS; splits && c <= VALUES && s->width[c]; c++) {
+    /* Nothing is counted while a split deals, so the counts lend it their room. */
+    const size_t columns = !splits ? 0 : s->width[VALUES] ? 2 : 1;
+    char *room = carve(memory, larger(seat.count_room * sizeof *seat.counts, columns * buckets * BURST_BYTES));
+    seat.counts = (void *)room;
+    for (size_t c = KEYS; c < columns; c++) {
         seat.columns[c].width = s->width[c];
-        seat.columns[c].buffers = carve(memory, buckets * BURST_BYTES);
+        seat.columns[c].buffers = room ? room + c * buckets * BURST_BYTES : NULL;
         seat.columns[c].next = carve(memory, buckets * sizeof(uint32_t));
         seat.columns[c].written = carve(memory, buckets * sizeof(size_t));
     }
