@@ -9,7 +9,7 @@
 
 /* A load that follows a store to an address still unknown may have to wait for it. So each loop over digits works in
  * batches, and makes all of a batch's loads of one kind before the stores that depend on them. Stores
- * leave the core in order, so a batch's targets are prefetched to let their misses overlap. */
+ * leave the core in order, so a deal prefetches a batch's targets to let their misses overlap. */
 enum { BATCH = 8 };
 #define IN_BATCHES(n, function, ...)         \
     do {                                     \
@@ -20,14 +20,19 @@ enum { BATCH = 8 };
             function(i, 1, __VA_ARGS__);     \
     } while (0)
 
-/* taken[k] = next[digits[first + k]]++ */
-INLINED void take_places(size_t first, size_t count, const uint16_t *digits, uint32_t *next, size_t *taken)
+INLINED void read_digits(size_t first, size_t count, const uint16_t *digits, size_t *taken)
 {
 #pragma GCC unroll 8
     for (size_t k = 0; k < count; k++) {
         taken[k] = digits[first + k];
         __asm__ volatile("" : "+r"(taken[k]));
     }
+}
+
+/* taken[k] = next[digits[first + k]]++ */
+INLINED void take_places(size_t first, size_t count, const uint16_t *digits, uint32_t *next, size_t *taken)
+{
+    read_digits(first, count, digits, taken);
 #pragma GCC unroll 8
     for (size_t k = 0; k < count; k++)
         taken[k] = next[taken[k]]++;
@@ -131,7 +136,8 @@ static void write_part(const bursts *b, size_t d, size_t end)
     b->written[d] += end - first;
 }
 
-INLINED void write_burst(const bursts *b, size_t d)
+/* It is kept apart so that a batch has the registers to itself. */
+static __attribute__((noinline)) void write_burst(const bursts *b, size_t d)
 {
     char *to = b->to + b->written[d];
     const char *from = b->buffers + d * BURST_BYTES;
@@ -150,30 +156,32 @@ INLINED void write_burst(const bursts *b, size_t d)
     memcpy(to, from, BURST_BYTES);
 }
 
-INLINED void collect_batch(size_t first, size_t count, const bursts *b, char *buffers, const uint16_t *digits,
-                           const char *from, size_t width)
+/* A slot counts through all buffers, so it tells its bucket too, and a batch fits the registers. */
+INLINED void collect_batch(size_t first, size_t count, const bursts *b, char *buffers, uint32_t *next,
+                           const uint16_t *digits, const char *from, size_t width)
 {
     const size_t length = BURST_BYTES / width;
-    size_t places[BATCH];
+    size_t slots[BATCH];
     __builtin_prefetch((const void *)((uintptr_t)from + (first + DIGIT_TILE) * width));
-    take_places(first, count, digits, b->next, places);
-#pragma GCC unroll 8
-    for (size_t k = 0; k < count; k++)
-        __builtin_prefetch(buffers + (size_t)digits[first + k] * BURST_BYTES + places[k] % length * width, 1);
+    read_digits(first, count, digits, slots);
 #pragma GCC unroll 8
     for (size_t k = 0; k < count; k++) {
-        const size_t d = digits[first + k];
-        const size_t place = places[k] % length;
-        memcpy(buffers + d * BURST_BYTES + place * width, from + (first + k) * width, width);
-        if (__builtin_expect(place == length - 1, 0))
-            write_burst(b, d);
+        slots[k] = slots[k] * length + next[slots[k]]++ % length;
+        __asm__ volatile("" : "+r"(slots[k]));
+    }
+#pragma GCC unroll 8
+    for (size_t k = 0; k < count; k++) {
+        memcpy(buffers + slots[k] * width, from + (first + k) * width, width);
+        if (__builtin_expect(slots[k] % length == length - 1, 0))
+            write_burst(b, slots[k] / length);
     }
 }
 
 INLINED void collect_width(const bursts *b, size_t n, const uint16_t *digits, const char *from, size_t width)
 {
     char *buffers = b->buffers;
-    IN_BATCHES(n, collect_batch, b, buffers, digits, from, width);
+    uint32_t *next = b->next;
+    IN_BATCHES(n, collect_batch, b, buffers, next, digits, from, width);
 }
 
 static void collect(const bursts *b, size_t n, const uint16_t *digits, const void *from)
