@@ -70,7 +70,7 @@ INLINED bool merge_in_chains(cursor *next, char *out, unsigned char *sides, size
 /* Processors do not foresee what chains read. */
 INLINED void fetch_ahead(const char *next, size_t width)
 {
-    for (size_t offset = CHAINED * width; offset < 2 * CHAINED * width; offset += 64)
+    for (size_t offset = CHAINED * width; offset < 2 * width * CHAINED; offset += 64)
         __builtin_prefetch((const void *)((uintptr_t)next + offset));
 }
 
