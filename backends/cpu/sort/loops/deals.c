@@ -154,6 +154,8 @@ static __attribute__((noinline)) void write_burst(const bursts *b, size_t d)
     }
 #endif
     memcpy(to, from, BURST_BYTES);
+    for (size_t i = BURST_BYTES; i < 2 * (size_t)BURST_BYTES; i += 64) /* for the bucket's next burst */
+        __builtin_prefetch((const void *)((uintptr_t)to + i), 0, 2);
 }
 
 /* A slot counts through all buffers, so it tells its bucket too, and a batch fits the registers. */
