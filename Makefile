@@ -37,6 +37,9 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 # "yes" if the C text in $(1) compiles and links with the flags in $(2).
 builds = $(shell printf '%b\n' '$(1)' | $(CC) -x c - $(CPPFLAGS) $(LDFLAGS) $(2) -o /dev/null 2>/dev/null && echo yes)
 
+# gcc copies and clears structs with `rep` instructions, which are slow to start, and a small call has many.
+LIBRARY_FLAGS += $(if $(call builds,int main(void) {},-Werror -mstringop-strategy=libcall),-mstringop-strategy=libcall)
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:

@@ -46,7 +46,7 @@ static impel_status run_steps(job *j, const plan *work)
     j->shared.expression_count = work->term_count;
     j->asked = work->asked;
     j->can_fail = work->asked.capacity != SIZE_MAX || work->asked.total;
-    for (size_t id = 0; id < work->term_count; id++)
+    for (size_t id = 0; j->where->devices && id < work->term_count; id++)
         j->can_fail |= work->terms[id].expr.kind == IMPEL_EXPR_GATHER;
     impel_status status = IMPEL_OK;
     /* A device runs every step whatever the earlier ones met; on the host their results would be garbage. */

@@ -160,9 +160,17 @@ const impel_expr *plan_predicate(plan *p, const impel_fn *fn, const char *argume
 
 const impel_expr *plan_equality(plan *p, const impel_value *value, const char *argument, const impel_row *in)
 {
-    plan_value(p, value, argument);
-    const impel_fn equal = impel_bind(impel_equal_to, *value);
-    return plan_predicate(p, &equal, argument, in);
+    const char *problem = value_problem(value_of(value));
+    p->argument = argument;
+    if (problem) {
+        plan_fail(p, IMPEL_E_ARGUMENT, "%s", problem);
+        return plan_placeholder(p);
+    }
+    uint64_t bound[(sizeof(node) + IMPEL_MAX_VALUE_SIZE) / 8];
+    write_value_node(bound, NODE_CONSTANT, value_of(value));
+    impel_row result;
+    plan_apply(p, &(closure){{.operation = IMPEL_EQUAL_TO, .bound_count = 1}, (const node *)bound}, in, &result);
+    return only_column(p, &result);
 }
 
 const impel_expr *plan_compare(plan *p, const impel_fn *fn, const char *argument, const impel_row *left,

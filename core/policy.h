@@ -57,6 +57,11 @@ static inline policy *policy_to_change(impel_policy *p)
     return policy_is_faulty(policy_of(p)) ? NULL : policy_in(p);
 }
 
+static inline tag policy_tag(const policy *p)
+{
+    return p->error.status ? (tag){0} : (tag){.system = p->system, .state = p->state, .where = p->where};
+}
+
 static inline impel_stream *policy_stream(const policy *p)
 {
     return p->stream ? p->stream : &p->where->default_stream;

@@ -75,8 +75,10 @@ impel_range impel_span_on_typed(impel_policy p, impel_type type, void *data, siz
 {
     const policy *given = policy_of(&p);
     impel_range result;
-    make_span(start_leaf(&result, n), type, data, writable, given->error.status ? NULL : given->where);
-    return impel_retag(result, p);
+    range *r = start_leaf(&result, n);
+    r->tagged = policy_tag(given);
+    make_span(r, type, data, writable, r->tagged.where);
+    return policy_is_faulty(given) || !given->system ? impel_retag(result, p) : result;
 }
 
 size_t write_value_node(void *to, node_kind kind, const held_value *v)

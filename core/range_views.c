@@ -202,8 +202,6 @@ impel_range impel_retag(impel_range given, impel_policy p)
         carry_error(&r->error, IMPEL_E_ARGUMENT, "%s", chosen->mistake);
     else if (r && !chosen->system && !chosen->automatic)
         carry_error(&r->error, IMPEL_E_ARGUMENT, "the policy that tags the range was never made");
-    ((range *)&given)->tagged = chosen->error.status
-                                    ? (tag){0}
-                                    : (tag){.system = chosen->system, .state = chosen->state, .where = chosen->where};
+    ((range *)&given)->tagged = policy_tag(chosen);
     return given;
 }

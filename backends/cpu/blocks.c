@@ -25,16 +25,41 @@ void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *node
     s->nodes = *nodes;
     s->tile_length = larger(2, smaller(n, rounded(smaller(TILE_MOST, larger(TILE_BYTES / bytes, 16)))));
     s->threads = threads_for(job, n, bytes);
+    s->ahead = 0;
     s->holds = NULL;
     s->large_output = NULL;
     s->held = s->extra_bytes = 0;
     s->enter = NULL;
 }
 
+void schedule_sparingly(schedule *s)
+{
+    if (s->threads > 1 && s->job->threshold == SIZE_MAX && !s->nodes.costly &&
+        s->n < (size_t)s->threads * CHEAP_BYTES_PER_THREAD / larger(s->nodes.bytes, 4))
+        s->threads = 1;
+}
+
+void schedule_prefetches(schedule *s)
+{
+    size_t bytes = 0;
+    for (size_t k = 0; k < s->nodes.stream_count; k++)
+        bytes += s->nodes.streams[k]->type.size;
+    if (!bytes || s->n < FAR_BYTES / bytes)
+        return;
+    s->tile_length = smaller(s->tile_length, larger(rounded(FAR_TILE_BYTES / bytes), 16));
+    s->ahead = AHEAD_TILES * s->tile_length;
+}
+
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes)
 {
     const size_t most = rounded(most_bytes / larger(element_bytes, 1));
     return smaller(most, s->threads == 1 ? s->n : rounded(s->n / ((size_t)s->threads * BLOCKS_PER_THREAD)));
+}
+
+size_t turn_length(const schedule *s, size_t most_bytes, size_t element_bytes)
+{
+    const size_t least = smaller(LEAST_TURN_BYTES / larger(element_bytes, 1), s->n / (size_t)s->threads);
+    return larger(balanced_length(s, most_bytes, element_bytes), rounded(s->threads > 1 ? least : 1));
 }
 
 size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes)
@@ -46,7 +71,7 @@ size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes)
 
 size_t grouping_length(const schedule *s, bool exact, size_t most_bytes, size_t element_bytes)
 {
-    return (exact || !s->job->lane ? balanced_length : fixed_length)(s, most_bytes, element_bytes);
+    return (exact || !s->job->lane ? turn_length : fixed_length)(s, most_bytes, element_bytes);
 }
 
 size_t block_count(const schedule *s)

@@ -28,6 +28,7 @@ typedef struct schedule {
     size_t n;
     footprint nodes;
     size_t tile_length;
+    size_t ahead; /* how many positions on a tile prefetches its input; 0 if it does not */
     int threads;
 
     /* A primitive sets these between schedule_start and schedule_run. */
@@ -49,16 +50,25 @@ typedef struct schedule {
 /* Chooses the tile length and the number of threads. */
 void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *nodes);
 
+/* For a primitive that adds little work to its nodes: unless those are costly, a large team needs a longer input. */
+void schedule_sparingly(schedule *s);
+
+/* For a long input, shortens the tiles and sets `ahead`. Otherwise the memory would idle while a tile is worked on. */
+void schedule_prefetches(schedule *s);
+
 /* The threads for n elements that each cost as much as moving `bytes`. */
 int threads_for(const impel_job *job, size_t n, size_t bytes);
 
 /* A block length that spreads the work over the threads, for results that do not depend on it. */
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes);
 
+/* The same for blocks that take turns, which costs too much for short ones. */
+size_t turn_length(const schedule *s, size_t most_bytes, size_t element_bytes);
+
 /* One that depends only on the length and the element, for results that do. */
 size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes);
 
-/* The first if the operator is exact or the backend has no threads, else the second. */
+/* turn_length if the operator is exact or the backend has no threads, else fixed_length. */
 size_t grouping_length(const schedule *s, bool exact, size_t most_bytes, size_t element_bytes);
 
 size_t block_count(const schedule *s);
@@ -82,6 +92,12 @@ void schedule_engine(const schedule *s, tiles *engine);
 
 /* Starts to fetch some positions of the memory that is read in order, if they exist. */
 void prefetch_inputs(const schedule *s, size_t first, size_t count);
+
+static inline void prefetch_ahead(const schedule *s, size_t first, size_t count)
+{
+    if (s->ahead)
+        prefetch_inputs(s, first + s->ahead, count);
+}
 
 /* Reports how many elements a primitive made, and stores that in `count` if it is wanted and right. */
 void deliver_count(impel_job *job, const impel_expr *count, size_t produced);

@@ -43,6 +43,8 @@ static bool copy_block(schedule *s, worker *w, block b)
     const size_t step = !run->mask && !t->bypass && needs_no_buffer(task) ? b.count : t->length;
     for (size_t done = 0; done < b.count && !t->faulted; done += step) {
         window at = window_at(t, b.first + done, smaller(step, b.count - done), NULL);
+        if (step == t->length)
+            prefetch_ahead(s, at.first, at.count);
         if (run->mask)
             apply_mask(w, run->mask, &at);
         if (at.count && !t->faulted)
@@ -70,6 +72,9 @@ impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
     run.task = task;
     run.mask = task->mask;
     schedule_start(&run.s, job, task->n, &nodes);
+    if (!task->mask)
+        schedule_sparingly(&run.s);
+    schedule_prefetches(&run.s);
     run.s.block_length = balanced_length(&run.s, 2 * (size_t)STREAM_BLOCK_BYTES, nodes.bytes);
     run.s.extra_bytes = task->mask ? run.s.tile_length * sizeof(uint64_t) : 0;
     run.s.visit = copy_block;

@@ -87,6 +87,11 @@ runs_loop *runs_loop_of(const impel_expr *op)
     return op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS ? (*run_sums)[operand_kind(op)] : NULL;
 }
 
+impel_map_loop *builtin_map_loop(impel_type type, impel_operation operation)
+{
+    return (*maps)[loop_kind(type)][operation];
+}
+
 impel_fold_loop *builtin_fold_loop(impel_type type, impel_operation operation)
 {
     return (*folds)[loop_kind(type)][operation];

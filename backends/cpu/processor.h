@@ -16,6 +16,7 @@ impel_scan_loop *scan_loop_of(const impel_expr *op);
 runs_loop *runs_loop_of(const impel_expr *op); /* NULL for most */
 
 /* For numbers of a type. */
+impel_map_loop *builtin_map_loop(impel_type type, impel_operation operation);
 impel_fold_loop *builtin_fold_loop(impel_type type, impel_operation operation);
 locate_loop *locate_loop_of(impel_type type);
 

@@ -9,6 +9,7 @@ typedef struct reduce_run {
     const impel_reduce_task *task;
     cpu_operator op;
     char *partials; /* one for each block; NULL on one thread, which adds them to the total as they come */
+    bool plain;     /* the input is one column of contiguous memory */
     bool started;
     element total;
 } reduce_run;
@@ -47,6 +48,7 @@ static bool count_block(schedule *s, worker *w, block b)
     uint64_t sum = 0;
     for (size_t done = 0; done < b.count; done += t->length) {
         const window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
+        prefetch_ahead(s, at.first, at.count);
         const unsigned char *flags = evaluate(t, run->task->in.column[0]->args[0], &at, NULL);
         if (t->faulted)
             return false;
@@ -56,6 +58,22 @@ static bool count_block(schedule *s, worker *w, block b)
     return true;
 }
 
+/* Lazy columns are made a tile at a time. */
+static void read_piece(const reduce_run *run, worker *w, size_t first, size_t count, const void **columns)
+{
+    const schedule *s = &run->s;
+    const impel_row *in = &run->task->in;
+    for (size_t done = 0, step = s->ahead ? s->tile_length : count; done < count; done += step) {
+        void *buffers[IMPEL_MAX_COLUMNS];
+        const void *later[IMPEL_MAX_COLUMNS];
+        for (size_t c = 0; c < in->count; c++)
+            buffers[c] = (char *)w->columns[c] + done * in->column[c]->type.size;
+        prefetch_ahead(s, first + done, smaller(step, count - done));
+        read_run(&w->engine, in, first + done, smaller(step, count - done), buffers, true, done ? later : columns);
+    }
+}
+
+/* A plain input needs no worker. */
 static bool reduce_block(schedule *s, worker *w, block b)
 {
     reduce_run *run = (reduce_run *)s;
@@ -64,8 +82,11 @@ static bool reduce_block(schedule *s, worker *w, block b)
     element piece;
     for (size_t done = 0; done < b.count; done += s->held) {
         const size_t count = smaller(s->held, b.count - done);
-        read_run(&w->engine, &run->task->in, b.first + done, count, w->columns, true, columns);
-        if (w->engine.faulted)
+        if (run->plain)
+            columns[0] = element_at(run->task->in.column[0], b.first + done);
+        else
+            read_piece(run, w, b.first + done, count, columns);
+        if (!run->plain && w->engine.faulted)
             return false;
         operator_fold(&run->op, columns, 0, count, done ? &piece : &sum);
         if (done)
@@ -73,6 +94,22 @@ static bool reduce_block(schedule *s, worker *w, block b)
     }
     add_block(run, b, &sum);
     return true;
+}
+
+/* Whether the total goes straight to memory. */
+static bool stores_plainly(const impel_sink *out)
+{
+    return out->count == 1 && out->store[0].target->kind == IMPEL_EXPR_MEMORY &&
+           out->store[0].value->kind == IMPEL_EXPR_OPERAND;
+}
+
+/* One thread that goes from plain memory to plain memory needs no engine, and no scratch for one. */
+static void reduce_directly(reduce_run *run)
+{
+    schedule *s = &run->s;
+    for (size_t first = 0; first < s->n; first += s->block_length)
+        reduce_block(s, NULL, (block){0, first, smaller(s->block_length, s->n - first)});
+    memcpy(run->task->out.store[0].target->data, &run->total, run->op.size);
 }
 
 static void store_total(reduce_run *run)
@@ -97,6 +134,7 @@ impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
         footprint_add_row(&nodes, &task->in);
     footprint_add_sink(&nodes, &task->out);
     reduce_run run;
+    nodes.costly |= task->op.column[0]->kind == IMPEL_EXPR_CALL;
     run.task = task;
     run.partials = NULL;
     run.started = task->init.count > 0;
@@ -105,9 +143,19 @@ impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
 
     const size_t bytes = row_bytes(&task->in);
     schedule_start(&run.s, job, task->n, &nodes);
+    schedule_sparingly(&run.s);
     run.s.block_length = (run.op.exact ? balanced_length : fixed_length)(&run.s, STREAM_BLOCK_BYTES, bytes);
-    run.s.holds = flags ? NULL : &task->in;
-    run.s.held = smaller(run.s.block_length, PIECE_BYTES / bytes);
+    run.plain = task->in.count == 1 && impel_expr_contiguous(task->in.column[0]);
+    if (!run.plain)
+        schedule_prefetches(&run.s);
+    run.s.holds = flags || run.plain ? NULL : &task->in;
+    /* Only an exact operator may be grouped as suits the input: a lazy one by tiles, to stay in the nearest cache. */
+    const size_t piece = !run.op.exact ? PIECE_BYTES / bytes : run.plain ? SIZE_MAX : run.s.tile_length;
+    run.s.held = smaller(run.s.block_length, piece);
+    if (run.plain && run.s.threads == 1 && stores_plainly(&task->out)) {
+        reduce_directly(&run);
+        return IMPEL_OK;
+    }
     run.s.visit = flags ? count_block : reduce_block;
 
     void *partials = NULL;

@@ -147,8 +147,14 @@ static void scan_all(run_folds *f, const run_chain *chain, worker *w, const void
         element sum;
         memcpy(&sum, in, width);
         memcpy(scanned, &sum, width);
-        scan_loop_of(op)(count - 1, in + width, scanned + width, &sum, ends, NULL, chain->op.bound);
+        /* Sums of integers can be taken apart again, which is cheaper than restarting them. */
+        const bool subtracts = op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS && chain->op.exact;
+        scan_loop_of(op)(count - 1, in + width, scanned + width, &sum, subtracts ? NULL : ends, NULL, chain->op.bound);
         flagged->compress(count, width, sums, scanned, ends);
+        if (subtracts) {
+            builtin_map_loop(op->type, IMPEL_MINUS)(runs - 1, scanned, (const void *[]){sums + width, sums}, 0);
+            memcpy(sums + width, scanned, (runs - 1) * width);
+        }
     }
 }
 

@@ -9,6 +9,7 @@ typedef struct segmented_run {
     run_chain chain;
     const impel_segmented_reduce_task *task;
     const uint64_t *offsets;
+    bool unbuffered; /* it is folded where it lies, in pieces of any length */
 } segmented_run;
 
 typedef struct path_point {
@@ -98,9 +99,12 @@ static void fold_long_segments(const segmented_run *run, worker *w, run_folds *f
 {
     const uint64_t *const offsets = run->offsets;
     uint64_t *const list = f->list;
+    const size_t held = run->chain.s.held;
     for (size_t segment = from.segment, first = from.position, end; first < to.position && !w->engine.faulted;
          first = end) {
-        end = smaller(first + run->chain.s.held, to.position);
+        /* Without a buffer only the list limits a piece, and a long fold reads faster than several short ones. */
+        const size_t unlimited = to.segment - segment > held ? offsets[segment + held] : to.position;
+        end = smaller(larger(first + held, run->unbuffered ? unlimited : 0), to.position);
         size_t runs = 0;
         for (; segment < to.segment && offsets[segment + 1] <= end; segment++) {
             list[runs] = offsets[segment + 1];
@@ -157,6 +161,7 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
     run.offsets = task->segments.offsets->data;
     schedule_start(s, job, run.offsets[count] - run.offsets[0] + count, &nodes);
     chain_start(&run.chain, &task->in, &task->op, 0);
+    run.unbuffered = task->in.count == 1 && impel_expr_contiguous(task->in.column[0]) && run.chain.op.exact;
     s->extra_bytes +=
         whole_lines(sizeof(path_point)) + 3 * row_room(&task->in, s->tile_length) + s->tile_length * sizeof(uint64_t);
     s->enter = start_path;

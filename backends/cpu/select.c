@@ -21,12 +21,13 @@ static size_t flag_room(const schedule *s)
     return whole_lines(64 + s->tile_length);
 }
 
-static size_t pack_kept(worker *w, const impel_select_task *task, block b, void *const *rejects)
+static size_t pack_kept(const schedule *s, worker *w, const impel_select_task *task, block b, void *const *rejects)
 {
     tiles *t = &w->engine;
     size_t kept = 0;
     for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
         const window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
+        prefetch_ahead(s, at.first, at.count);
         const unsigned char *flags = evaluate(t, task->keep, &at, NULL);
         if (task->rejects.count && !t->faulted) {
             flagged->invert(at.count, flags_of(w), flags);
@@ -38,7 +39,7 @@ static size_t pack_kept(worker *w, const impel_select_task *task, block b, void 
 }
 
 /* The block's first element is among them, whether it starts a run or not. Leaves in ends[-1] if its last ends one. */
-static size_t pack_firsts(worker *w, const impel_select_task *task, block b)
+static size_t pack_firsts(const schedule *s, worker *w, const impel_select_task *task, block b)
 {
     tiles *t = &w->engine;
     unsigned char *ends = flags_of(w);
@@ -46,6 +47,7 @@ static size_t pack_firsts(worker *w, const impel_select_task *task, block b)
     ends[-1] = true;
     for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
         const size_t count = smaller(t->length, b.count - done);
+        prefetch_ahead(s, b.first + done, count);
         find_ends(t, &task->keys, task->differs, task->n, b.first + done, count, ends);
         const window at = window_at(t, b.first + done, count, NULL);
         kept = pack_flagged(t, &task->in, &at, ends - 1, w->columns, kept);
@@ -62,7 +64,7 @@ static bool select_block(schedule *s, worker *w, block b)
     void *rejects[IMPEL_MAX_COLUMNS];
     if (task->rejects.count)
         lay_out_row(&task->in, s->held, (char *)w->extra + flag_room(s), rejects);
-    const size_t packed = task->keep ? pack_kept(w, task, b, rejects) : pack_firsts(w, task, b);
+    const size_t packed = task->keep ? pack_kept(s, w, task, b, rejects) : pack_firsts(s, w, task, b);
     if (t->faulted || !await_turn(s, b))
         return false;
     const size_t first = run->produced;
@@ -91,8 +93,8 @@ impel_status cpu_select(impel_job *job, const impel_select_task *task)
     run.produced = 0;
     run.mid_run = false;
     schedule_start(&run.s, job, task->n, &nodes);
-    run.s.block_length =
-        balanced_length(&run.s, run.s.threads == 1 ? LONE_BLOCK_BYTES : BLOCK_BYTES, row_bytes(&task->in));
+    schedule_prefetches(&run.s);
+    run.s.block_length = turn_length(&run.s, run.s.threads == 1 ? LONE_BLOCK_BYTES : BLOCK_BYTES, row_bytes(&task->in));
     run.s.holds = &task->in;
     run.s.held = run.s.block_length;
     run.s.extra_bytes = flag_room(&run.s) + (task->rejects.count ? row_room(&task->in, run.s.held) : 0);

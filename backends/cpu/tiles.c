@@ -4,6 +4,15 @@
 
 #include <string.h>
 
+static bool is_costly(const impel_expr *e)
+{
+    if (e->kind == IMPEL_EXPR_BUILTIN)
+        return e->operation >= IMPEL_DIVIDES && e->operation <= IMPEL_POWER;
+    if (e->kind == IMPEL_EXPR_MEMORY)
+        return e->stride && !impel_expr_contiguous(e);
+    return e->kind == IMPEL_EXPR_CALL || e->kind == IMPEL_EXPR_GATHER;
+}
+
 static void add_node(footprint *f, const impel_expr *e, bool read_in_order)
 {
     if (!e || f->seen[e->id / 64] >> e->id % 64 & 1)
@@ -11,6 +20,7 @@ static void add_node(footprint *f, const impel_expr *e, bool read_in_order)
     f->seen[e->id / 64] |= (uint64_t)1 << e->id % 64;
     f->nodes++;
     f->bytes += e->type.size;
+    f->costly |= is_costly(e);
     if (read_in_order && impel_expr_contiguous(e) && f->stream_count < MOST_STREAMS)
         f->streams[f->stream_count++] = e;
     for (size_t k = 0; k < e->arg_count; k++)

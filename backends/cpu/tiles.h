@@ -12,6 +12,7 @@ typedef struct footprint {
     uint64_t seen[IMPEL_MAX_EXPRESSIONS / 64];
     size_t nodes;
     size_t bytes; /* for each position */
+    bool costly;  /* they may take much longer than moving those bytes */
     size_t stream_count;
     const impel_expr *streams[MOST_STREAMS]; /* the first of the contiguous memory that is read in order */
 } footprint;

@@ -2,31 +2,42 @@
 
 static const char complaint[] = "offsets: one is less than the one before it, or outside the range";
 
-/* Turns `held`, the lowered offsets, into an array of u64, and returns the same from the second on. An array of 64-bit
- * integers serves as it is, and a negative one then reads as too large. */
-static const impel_expr *plan_offset_array(plan *p, const impel_range *offsets, size_t count, impel_row *held)
+/* The offsets from the first on and from the second on, as unsigned numbers, and the most that one may be. An array is
+ * read as it lies, and a negative number then looks too large. Anything else is computed once, into `held`. */
+static uint64_t plan_offset_pairs(plan *p, const impel_range *offsets, size_t count, impel_row *held,
+                                  const impel_expr **later)
 {
-    if (!impel_expr_contiguous(held->column[0]) || held->column[0]->type.size != sizeof(uint64_t)) {
+    const impel_type type = held->column[0]->type;
+    if (!impel_expr_contiguous(held->column[0]) || !is_integer(type) || type.size < sizeof(uint32_t)) {
         *held = row_of(plan_positions(p, held));
         plan_hold(p, count, held);
-        return plan_alias(p, held->column[0], 1, 1);
+        *later = plan_alias(p, held->column[0], 1, 1);
+        return UINT64_MAX;
     }
-    impel_row later;
-    plan_reread(p, offsets, "offsets", (stretch){1, 1, count - 1}, &later);
-    plan_term(p, held->column[0])->expr.type = plan_term(p, later.column[0])->expr.type = type_of_kind(IMPEL_U64);
-    return later.column[0];
+    impel_row rest;
+    plan_reread(p, offsets, "offsets", (stretch){1, 1, count - 1}, &rest);
+    *later = rest.column[0];
+    plan_term(p, held->column[0])->expr.type = plan_term(p, *later)->expr.type = integer_type(type.size, false);
+    return UINT64_MAX >> (64 - 8 * type.size + is_signed_integer(type));
 }
 
-/* The host stops at a fault, so it only has to look. There are at least two offsets. */
+/* The host stops at a fault, so it only has to look. There are at least two offsets. Returns them as an array of u64.
+ */
 static const impel_expr *plan_checked_offsets(plan *p, const impel_range *offsets, impel_row held, size_t count,
                                               size_t n)
 {
-    const impel_expr *later = plan_offset_array(p, offsets, count, &held);
+    const impel_expr *later = NULL;
+    const uint64_t most = plan_offset_pairs(p, offsets, count, &held, &later);
     const impel_row nowhere = row_of(plan_placeholder(p));
+    const impel_expr *limit = plan_cast(p, plan_size(p, n < most ? n : most), later->type);
     impel_copy_task *check = plan_copy(p, count - 1, "offsets", &nowhere, &held);
     check->mask = plan_builtin(p, IMPEL_BIT_OR, plan_builtin(p, IMPEL_LESS, later, held.column[0]),
-                               plan_builtin(p, IMPEL_LESS, plan_size(p, n), later));
+                               plan_builtin(p, IMPEL_LESS, limit, later));
     plan_guard(p, plan_constant(p, check->mask->type, &(bool){true}), complaint, &check->out);
+    if (later->type.size != sizeof(uint64_t)) {
+        held = row_of(plan_positions(p, &held));
+        plan_hold(p, count, &held);
+    }
     return held.column[0];
 }
 

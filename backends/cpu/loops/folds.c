@@ -23,42 +23,36 @@
         *(T *)result = sum;                                                                                 \
     }
 
-/* The compiler regroups integers by itself. It starts from the first element, which is the one likely to be aligned. */
-#define FOLD_FREELY(operation, kind, T, ...)                                                                \
-    static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
-    {                                                                                                       \
-        const T *x = in;                                                                                    \
-        T sum = x[n - 1];                                                                                   \
-        _Pragma("GCC unroll 4")                                                                             \
-        for (size_t i = 0; i < n - 1; i++)                                                                  \
-            sum = combine_##operation##_##kind(sum, x[i], bound);                                           \
-        *(T *)result = sum;                                                                                 \
-    }
-
-/* It does not regroup floats. The number of lanes is the same for every instruction set, and so is the result. */
+/* Four quarters advance together, a vector each: one core reads several streams faster than one. The number of lanes is
+ * the same for every instruction set, and so is a floating result. */
 #define FOLD_IN_LANES(operation, kind, T, ...)                                                              \
     static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
     {                                                                                                       \
-        enum { ABREAST = 128 / sizeof(T) };                                                                 \
+        enum { ABREAST = 32 / sizeof(T) };                                                                  \
+        const size_t quarter = n / (4 * (size_t)ABREAST) * ABREAST;                                         \
         const T *x = in;                                                                                    \
         T sum = x[0];                                                                                       \
-        size_t i = 1;                                                                                       \
-        if (n >= ABREAST) {                                                                                 \
-            T lane[ABREAST];                                                                                \
-            memcpy(lane, x, sizeof lane);                                                                   \
-            for (i = ABREAST; i + ABREAST <= n; i += ABREAST)                                               \
-                _Pragma("GCC unroll 1")                                                                     \
-            for (size_t k = 0; k < ABREAST; k++)                                                            \
-                lane[k] = combine_##operation##_##kind(lane[k], x[i + k], bound);                           \
-            for (size_t half = ABREAST / 2; half; half /= 2)                                                \
-                for (size_t k = 0; k < half; k++)                                                           \
-                    lane[k] = combine_##operation##_##kind(lane[k], lane[k + half], bound);                 \
-            sum = lane[0];                                                                                  \
+        if (quarter) {                                                                                      \
+            T lane[4][ABREAST];                                                                             \
+            AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] = x[q * quarter + k]);                  \
+            for (size_t i = ABREAST; i < quarter; i += ABREAST)                                             \
+                AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] =                                   \
+                                  combine_##operation##_##kind(lane[q][k], x[q * quarter + i + k], bound)); \
+            AS_ONE_VECTOR(for (size_t q = 1; q < 4; q++) lane[0][k] =                                       \
+                              combine_##operation##_##kind(lane[0][k], lane[q][k], bound));                 \
+            sum = lane[0][0];                                                                               \
+            for (size_t k = 1; k < ABREAST; k++)                                                            \
+                sum = combine_##operation##_##kind(sum, lane[0][k], bound);                                 \
         }                                                                                                   \
-        for (; i < n; i++)                                                                                  \
+        for (size_t i = quarter ? 4 * quarter : 1; i < n; i++)                                              \
             sum = combine_##operation##_##kind(sum, x[i], bound);                                           \
         *(T *)result = sum;                                                                                 \
     }
+/* Unrolled first, this loop would not be vectorised. */
+#define AS_ONE_VECTOR(...)               \
+    _Pragma("GCC unroll 1")              \
+    for (size_t k = 0; k < ABREAST; k++) \
+    __VA_ARGS__
 
 #define INTEGER_OPERATORS(X, ...) \
     IMPEL_COMMUTATIVE_OPERATIONS(X, __VA_ARGS__) IMPEL_PROJECTIONS(X, __VA_ARGS__) IMPEL_BIT_OPERATIONS(X, __VA_ARGS__)
@@ -68,9 +62,9 @@
 #define COMBINES(kind, T, W, CLASS) CLASS##_OPERATORS(COMBINE, kind, T, W, CLASS)
 ALL_TYPES(COMBINES)
 
-#define INTEGER_FOLDS(...)                                 \
-    IMPEL_COMMUTATIVE_OPERATIONS(FOLD_FREELY, __VA_ARGS__) \
-    IMPEL_BIT_OPERATIONS(FOLD_FREELY, __VA_ARGS__) IMPEL_PROJECTIONS(FOLD_IN_ORDER, __VA_ARGS__)
+#define INTEGER_FOLDS(...)                                   \
+    IMPEL_COMMUTATIVE_OPERATIONS(FOLD_IN_LANES, __VA_ARGS__) \
+    IMPEL_BIT_OPERATIONS(FOLD_IN_LANES, __VA_ARGS__) IMPEL_PROJECTIONS(FOLD_IN_ORDER, __VA_ARGS__)
 #define FLOATING_FOLDS(...) \
     IMPEL_COMMUTATIVE_OPERATIONS(FOLD_IN_LANES, __VA_ARGS__) IMPEL_PROJECTIONS(FOLD_IN_ORDER, __VA_ARGS__)
 INTEGER_TYPES(INTEGER_FOLDS)
