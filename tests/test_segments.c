@@ -35,6 +35,17 @@ TEST_CPU(offsets_of_64_bits_are_checked_and_used)
     expect_list(out, int, 3, 7);
 }
 
+TEST_CPU(a_negative_offset_is_refused_however_long_the_input)
+{
+    const impel_range in = impel_constant(impel_val(1), (size_t)1 << 33);
+    const impel_range out = blank(int, 1);
+    expect_error(impel_segmented_reduce(p, in, input_of(int, -9, -2), out, impel_val(0), impel_plus), IMPEL_E_RANGE,
+                 "offsets: ");
+    expect_ok(
+        impel_segmented_reduce(p, in, input_of(uint32_t, UINT32_MAX - 7, UINT32_MAX), out, impel_val(0), impel_plus));
+    expect_list(out, int, 7);
+}
+
 TEST_SHAPES(segments_cross_every_tile, check_lengths, SHAPE(segmented_reduce, I32, I32, PLAIN, 0),
             SHAPE(segmented_reduce, TAGGED, U64, PLAIN, 0), SHAPE(segmented_sort_by_key, I32, I32, PLAIN, 0),
             SHAPE(segmented_sort, TAGGED, U64, PLAIN, 0))

@@ -1,6 +1,8 @@
 /* Finding, counting and compacting. */
 #include "support/suite.h"
 
+#include <math.h>
+
 IMPEL_FUNCTION(bool, exceeds, (int x, int limit), { return x > limit; });
 IMPEL_FUNCTION(int, low_bits, (int x), { return (x & 1) << 8; }); /* true, but not in its lowest byte */
 
@@ -48,6 +50,16 @@ TEST(a_value_is_matched_mathematically)
     expect_equal(found, 2);
     expect_ok(impel_count(p, bytes, impel_val(3.5), &found));
     expect_equal(found, 0);
+}
+
+TEST(find_takes_zeros_as_equal_and_nan_as_equal_to_nothing)
+{
+    const impel_range in = input_of(float, 1, NAN, -0.0F, 0);
+    size_t found = 99;
+    expect_ok(impel_find(p, in, impel_val(NAN), &found));
+    expect_equal(found, 4);
+    expect_ok(impel_find(p, in, impel_val(0.0F), &found));
+    expect_equal(found, 2);
 }
 
 TEST(a_zip_is_matched_by_a_struct)
