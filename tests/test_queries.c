@@ -56,6 +56,26 @@ TEST_ONCE(one_descent_is_found_anywhere)
     }
 }
 
+TEST_ONCE(an_inner_product_equals_the_sum_of_the_stored_products)
+{
+    FOR_LENGTHS (n, 5, 1003, 40001) {
+        TABULATE(int64_t, whole, n, noise(i) % 2001 - 1000);
+        TABULATE(float, x, n, 0.1F * (float)whole[i]);
+        TABULATE(float, squares, n, x[i] * x[i]);
+        float sums[2] = {0, 1};
+        expect_ok(impel_inner_product(p, input(x, n), input(x, n), impel_into(sums), impel_val(0), impel_plus,
+                                      impel_multiplies));
+        expect_ok(impel_reduce(p, input(squares, n), impel_into(sums + 1), impel_val(0), impel_plus));
+        expect(on_gpu() ? sums[0] > 0.999F * sums[1] && sums[0] < 1.001F * sums[1] : sums[0] == sums[1]);
+        int64_t sum = 0, expected = 0;
+        for (size_t i = 0; i < n; i++)
+            expected += whole[i] * whole[n - 1 - i];
+        expect_ok(impel_inner_product(p, input(whole, n), impel_reversed(input(whole, n)), impel_into(&sum),
+                                      impel_val(0), impel_plus, impel_multiplies));
+        expect_equal(sum, expected);
+    }
+}
+
 TEST_SHAPES(every_length_is_queried, check_lengths, SHAPE(min_element, I32, I32, PLAIN, 0),
             SHAPE(max_element, I32, I32, PLAIN, 0), SHAPE(minmax_element, TAGGED, I32, PLAIN, 0),
             SHAPE(mismatch, I32, I32, PLAIN, 0), SHAPE(is_sorted_until, I32, I32, PLAIN, 0),

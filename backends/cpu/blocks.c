@@ -44,7 +44,7 @@ void schedule_prefetches(schedule *s)
     size_t bytes = 0;
     for (size_t k = 0; k < s->nodes.stream_count; k++)
         bytes += s->nodes.streams[k]->type.size;
-    if (!bytes || s->n < FAR_BYTES / bytes)
+    if (!bytes || s->n < FAR_BYTES / bytes || !(BURSTS_ON_ANY_CPU || is_intel))
         return;
     s->tile_length = smaller(s->tile_length, larger(rounded(FAR_TILE_BYTES / bytes), 16));
     s->ahead = AHEAD_TILES * s->tile_length;
@@ -52,14 +52,12 @@ void schedule_prefetches(schedule *s)
 
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes)
 {
-    const size_t most = rounded(most_bytes / larger(element_bytes, 1));
-    return smaller(most, s->threads == 1 ? s->n : rounded(s->n / ((size_t)s->threads * BLOCKS_PER_THREAD)));
-}
-
-size_t turn_length(const schedule *s, size_t most_bytes, size_t element_bytes)
-{
-    const size_t least = smaller(LEAST_TURN_BYTES / larger(element_bytes, 1), s->n / (size_t)s->threads);
-    return larger(balanced_length(s, most_bytes, element_bytes), rounded(s->threads > 1 ? least : 1));
+    const size_t bytes = larger(element_bytes, 1);
+    const size_t share = s->n / (size_t)s->threads;
+    /* Work of unknown cost may be uneven too, and then needs its many blocks. */
+    const size_t least = s->nodes.costly ? 0 : smaller(LEAST_BLOCK_BYTES / bytes, share);
+    return smaller(rounded(most_bytes / bytes),
+                   s->threads == 1 ? s->n : rounded(larger(share / BLOCKS_PER_THREAD, least)));
 }
 
 size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes)
@@ -71,7 +69,7 @@ size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes)
 
 size_t grouping_length(const schedule *s, bool exact, size_t most_bytes, size_t element_bytes)
 {
-    return (exact || !s->job->lane ? turn_length : fixed_length)(s, most_bytes, element_bytes);
+    return (exact || !s->job->lane ? balanced_length : fixed_length)(s, most_bytes, element_bytes);
 }
 
 size_t block_count(const schedule *s)

@@ -53,7 +53,8 @@ void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *node
 /* For a primitive that adds little work to its nodes: unless those are costly, a large team needs a longer input. */
 void schedule_sparingly(schedule *s);
 
-/* For a long input, shortens the tiles and sets `ahead`. Otherwise the memory would idle while a tile is worked on. */
+/* For a long input, may shorten the tiles and set `ahead`, so that the memory does not idle while a tile is worked on.
+ */
 void schedule_prefetches(schedule *s);
 
 /* The threads for n elements that each cost as much as moving `bytes`. */
@@ -62,13 +63,10 @@ int threads_for(const impel_job *job, size_t n, size_t bytes);
 /* A block length that spreads the work over the threads, for results that do not depend on it. */
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes);
 
-/* The same for blocks that take turns, which costs too much for short ones. */
-size_t turn_length(const schedule *s, size_t most_bytes, size_t element_bytes);
-
 /* One that depends only on the length and the element, for results that do. */
 size_t fixed_length(const schedule *s, size_t most_bytes, size_t element_bytes);
 
-/* turn_length if the operator is exact or the backend has no threads, else fixed_length. */
+/* The first if the operator is exact or the backend has no threads, else the second. */
 size_t grouping_length(const schedule *s, bool exact, size_t most_bytes, size_t element_bytes);
 
 size_t block_count(const schedule *s);

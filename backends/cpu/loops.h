@@ -11,9 +11,11 @@ typedef struct move_loops {
     void (*strided)(size_t n, size_t width, void *to, ptrdiff_t to_stride, const void *from, ptrdiff_t from_stride);
     void (*gather)(size_t n, size_t width, void *to, const void *from, ptrdiff_t stride, const uint64_t *positions);
     void (*scatter)(size_t n, size_t width, void *to, ptrdiff_t stride, const uint64_t *positions, const void *from);
-    /* The same with 4-byte positions in contiguous memory. Only a `far` target is worth prefetching. */
-    void (*short_gather)(size_t n, size_t width, void *to, const void *from, const uint32_t *positions);
-    void (*short_scatter)(size_t n, size_t width, void *to, const uint32_t *positions, const void *from, bool far);
+    /* The same with 4-byte positions in contiguous memory. They stop at one that reaches `limit`, and return false.
+     * Only a `far` target is worth prefetching. */
+    bool (*short_gather)(size_t n, size_t width, void *to, const void *from, const uint32_t *positions, size_t limit);
+    bool (*short_scatter)(size_t n, size_t width, void *to, const uint32_t *positions, size_t limit, const void *from,
+                          bool far);
     /* to[i] = offset + stride * position, wrapped to `width`. Without `positions` they are 0, 1, ... */
     void (*progression)(size_t n, size_t width, void *to, uint64_t offset, uint64_t stride, const uint64_t *positions);
     bool (*any_reaches)(size_t n, const uint64_t *positions, uint64_t limit);
@@ -45,6 +47,9 @@ typedef size_t locate_loop(size_t n, const void *in, const void *value);
 /* Folds `count` runs that follow each other. `in` starts at position `first`, and run r ends before ends[r]. */
 typedef void runs_loop(size_t count, const uint64_t *ends, uint64_t first, const void *in, void *sums);
 
+/* The sum of n >= 1 products, grouped as the fold of the same products would be. */
+typedef void dot_loop(size_t n, const void *left, const void *right, void *result);
+
 /* A bool uses the entries of IMPEL_U8, except in a cast. */
 typedef impel_map_loop *const cast_table[NUMBER_KINDS][NUMBER_KINDS]; /* from, to */
 typedef impel_map_loop *const map_table[NUMBER_KINDS][OPERATIONS];
@@ -52,11 +57,13 @@ typedef impel_fold_loop *const fold_table[NUMBER_KINDS][OPERATIONS];
 typedef impel_scan_loop *const scan_table[NUMBER_KINDS][OPERATIONS];
 typedef impel_scan_loop *const sum_table[NUMBER_KINDS];
 typedef runs_loop *const runs_table[NUMBER_KINDS];
+typedef dot_loop *const dot_table[NUMBER_KINDS];
 typedef locate_loop *const locate_table[NUMBER_KINDS];
 
 extern const move_loops plain_moves, wide_moves;
 extern const flag_loops plain_flagged, wide_flagged;
 extern runs_table plain_run_sums, wide_run_sums;
+extern dot_table plain_dots, wide_dots;
 extern locate_table plain_locates, wide_locates;
 extern cast_table plain_casts, wide_casts;
 extern map_table plain_maps, wide_maps;

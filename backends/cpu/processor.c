@@ -8,11 +8,13 @@
 
 const move_loops *moves = &plain_moves;
 const flag_loops *flagged = &plain_flagged;
+bool is_intel;
 static locate_table *locates = &plain_locates;
 static cast_table *casts = &plain_casts;
 static map_table *maps = &plain_maps;
 static fold_table *folds = &plain_folds;
 static runs_table *run_sums = &plain_run_sums;
+static dot_table *dots = &plain_dots;
 static sum_table *sums;
 static bool wide;
 
@@ -20,6 +22,7 @@ impel_status cpu_open(int *device_count)
 {
 #ifdef __x86_64__
     __builtin_cpu_init();
+    is_intel = __builtin_cpu_is("intel");
     wide = __builtin_cpu_supports("avx2");
     if (wide) {
         moves = &wide_moves;
@@ -29,6 +32,7 @@ impel_status cpu_open(int *device_count)
         maps = &wide_maps;
         folds = &wide_folds;
         run_sums = &wide_run_sums;
+        dots = &wide_dots;
         sums = &wide_sums;
     }
 #endif
@@ -85,6 +89,13 @@ impel_scan_loop *scan_loop_of(const impel_expr *op)
 runs_loop *runs_loop_of(const impel_expr *op)
 {
     return op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS ? (*run_sums)[operand_kind(op)] : NULL;
+}
+
+dot_loop *dot_loop_of(const impel_expr *op, const impel_expr *in)
+{
+    const bool fits = op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS && in->kind == IMPEL_EXPR_BUILTIN &&
+                      in->operation == IMPEL_MULTIPLIES;
+    return fits ? (*dots)[operand_kind(op)] : NULL;
 }
 
 impel_map_loop *builtin_map_loop(impel_type type, impel_operation operation)

@@ -6,6 +6,7 @@
 
 extern const move_loops *moves;
 extern const flag_loops *flagged;
+extern bool is_intel;
 
 /* For a CAST, BUILTIN or CALL. */
 impel_map_loop *map_loop_of(const impel_expr *e);
@@ -16,6 +17,9 @@ impel_scan_loop *scan_loop_of(const impel_expr *op);
 runs_loop *runs_loop_of(const impel_expr *op); /* NULL for most */
 
 /* For numbers of a type. */
+/* NULL unless the operator sums an input that is a product. */
+dot_loop *dot_loop_of(const impel_expr *op, const impel_expr *in);
+
 impel_map_loop *builtin_map_loop(impel_type type, impel_operation operation);
 impel_fold_loop *builtin_fold_loop(impel_type type, impel_operation operation);
 locate_loop *locate_loop_of(impel_type type);

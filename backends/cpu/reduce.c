@@ -9,7 +9,8 @@ typedef struct reduce_run {
     const impel_reduce_task *task;
     cpu_operator op;
     char *partials; /* one for each block; NULL on one thread, which adds them to the total as they come */
-    bool plain;     /* the input is one column of contiguous memory */
+    dot_loop *dot;  /* for a sum of products, which are then never stored */
+    bool plain;     /* the one column, or each of those factors, is contiguous memory */
     bool started;
     element total;
 } reduce_run;
@@ -73,27 +74,59 @@ static void read_piece(const reduce_run *run, worker *w, size_t first, size_t co
     }
 }
 
-/* A plain input needs no worker. */
+static const void *factor_at(const reduce_run *run, worker *w, const impel_expr *factor, const window *at)
+{
+    return run->plain ? element_at(factor, at->first) : evaluate(&w->engine, factor, at, NULL);
+}
+
+/* False after a fault. A plain input needs no worker. */
+static bool fold_piece(const reduce_run *run, worker *w, size_t first, size_t count, element *sum)
+{
+    const impel_expr *in = run->task->in.column[0];
+    const void *columns[IMPEL_MAX_COLUMNS];
+    if (run->dot) {
+        prefetch_ahead(&run->s, first, count);
+        const window at = run->plain ? (window){.first = first} : window_at(&w->engine, first, count, NULL);
+        for (size_t k = 0; k < 2; k++)
+            columns[k] = factor_at(run, w, in->args[k], &at);
+    } else if (run->plain) {
+        columns[0] = element_at(in, first);
+    } else {
+        read_piece(run, w, first, count, columns);
+    }
+    if (!run->plain && w->engine.faulted)
+        return false;
+    if (run->dot)
+        run->dot(count, columns[0], columns[1], sum);
+    else
+        operator_fold(&run->op, columns, 0, count, sum);
+    return true;
+}
+
 static bool reduce_block(schedule *s, worker *w, block b)
 {
     reduce_run *run = (reduce_run *)s;
-    const void *columns[IMPEL_MAX_COLUMNS];
     element sum;
     element piece;
     for (size_t done = 0; done < b.count; done += s->held) {
-        const size_t count = smaller(s->held, b.count - done);
-        if (run->plain)
-            columns[0] = element_at(run->task->in.column[0], b.first + done);
-        else
-            read_piece(run, w, b.first + done, count, columns);
-        if (!run->plain && w->engine.faulted)
+        if (!fold_piece(run, w, b.first + done, smaller(s->held, b.count - done), done ? &piece : &sum))
             return false;
-        operator_fold(&run->op, columns, 0, count, done ? &piece : &sum);
         if (done)
             operator_combine(&run->op, &sum, &piece);
     }
     add_block(run, b, &sum);
     return true;
+}
+
+/* Sets `dot` and `plain`. Factors that need the engine come a tile at a time, which only an exact sum may. */
+static void choose_reading(reduce_run *run)
+{
+    const impel_row *row = &run->task->in;
+    const impel_expr *in = row->column[0];
+    dot_loop *dot = row->count == 1 ? dot_loop_of(run->task->op.column[0], in) : NULL;
+    run->plain = dot ? impel_expr_contiguous(in->args[0]) && impel_expr_contiguous(in->args[1])
+                     : row->count == 1 && impel_expr_contiguous(in);
+    run->dot = run->plain || run->op.exact ? dot : NULL;
 }
 
 /* Whether the total goes straight to memory. */
@@ -145,10 +178,10 @@ impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
     schedule_start(&run.s, job, task->n, &nodes);
     schedule_sparingly(&run.s);
     run.s.block_length = (run.op.exact ? balanced_length : fixed_length)(&run.s, STREAM_BLOCK_BYTES, bytes);
-    run.plain = task->in.count == 1 && impel_expr_contiguous(task->in.column[0]);
+    choose_reading(&run);
     if (!run.plain)
         schedule_prefetches(&run.s);
-    run.s.holds = flags || run.plain ? NULL : &task->in;
+    run.s.holds = flags || run.plain || run.dot ? NULL : &task->in;
     /* Only an exact operator may be grouped as suits the input: a lazy one by tiles, to stay in the nearest cache. */
     const size_t piece = !run.op.exact ? PIECE_BYTES / bytes : run.plain ? SIZE_MAX : run.s.tile_length;
     run.s.held = smaller(run.s.block_length, piece);

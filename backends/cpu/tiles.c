@@ -148,31 +148,27 @@ static window gathered(tiles *t, const impel_expr *e, const window *w)
     return window_at(t, 0, w->count, list);
 }
 
-/* The positions of a GATHER of plain memory, if they are 4-byte integers, all valid and not consecutive. Most maps are,
- * and they need no widening. */
-static const uint32_t *short_positions(tiles *t, const impel_expr *e, const window *w)
+/* The positions of a GATHER of plain memory, if they are 4-byte integers and not consecutive. Most maps are, and they
+ * need no widening. Those from *limit on are bad, and are left to `gathered` to report. */
+static const uint32_t *short_positions(tiles *t, const impel_expr *e, const window *w, size_t *limit)
 {
     const impel_expr *wide = e->args[1];
     const impel_type type = wide->kind == IMPEL_EXPR_CAST ? wide->args[0]->type : wide->type;
     if (!impel_expr_contiguous(e->args[0]) || (type.kind != IMPEL_U32 && type.kind != IMPEL_I32))
         return NULL;
+    *limit = type.kind == IMPEL_I32 ? smaller(e->limit, (size_t)INT32_MAX + 1) : e->limit;
     const uint32_t *list = evaluate(t, wide->args[0], w, NULL);
-    if (t->faulted || list[w->count - 1] - list[0] == w->count - 1)
-        return NULL;
-    uint32_t most;
-    builtin_fold_loop(impel_type_of(uint32_t), IMPEL_MAXIMUM)(w->count, list, &most, NULL);
-    return most < e->limit && (type.kind == IMPEL_U32 || most <= INT32_MAX) ? list : NULL;
+    return t->faulted || list[w->count - 1] - list[0] == w->count - 1 ? NULL : list;
 }
 
 static void gather(tiles *t, const impel_expr *e, const window *w, void *out)
 {
-    const uint32_t *list = short_positions(t, e, w);
-    if (list) {
-        moves->short_gather(w->count, e->type.size, out, e->args[0]->data, list);
-    } else {
-        const window source = gathered(t, e, w);
-        evaluate(t, e->args[0], &source, out);
-    }
+    size_t limit = 0;
+    const uint32_t *list = short_positions(t, e, w, &limit);
+    if (list && moves->short_gather(w->count, e->type.size, out, e->args[0]->data, list, limit))
+        return;
+    const window source = gathered(t, e, w);
+    evaluate(t, e->args[0], &source, out);
 }
 
 static void apply(tiles *t, const impel_expr *e, const window *w, void *out)
@@ -281,11 +277,12 @@ const void *evaluate(tiles *t, const impel_expr *e, const window *w, void *into)
 static void store(tiles *t, const impel_expr *target, const window *w, const void *values)
 {
     const size_t width = target->type.size;
-    const uint32_t *list = target->kind == IMPEL_EXPR_GATHER ? short_positions(t, target, w) : NULL;
-    if (list) {
-        moves->short_scatter(w->count, width, target->args[0]->data, list, values,
-                             target->limit * width >= FAR_TARGET_BYTES);
-    } else if (target->kind == IMPEL_EXPR_GATHER) {
+    size_t limit = 0;
+    const uint32_t *list = target->kind == IMPEL_EXPR_GATHER ? short_positions(t, target, w, &limit) : NULL;
+    if (list && moves->short_scatter(w->count, width, target->args[0]->data, list, limit, values,
+                                     target->limit * width >= FAR_TARGET_BYTES))
+        return;
+    if (target->kind == IMPEL_EXPR_GATHER) {
         const window inner = gathered(t, target, w);
         store(t, target->args[0], &inner, values);
     } else if (t->faulted || target->kind == IMPEL_EXPR_DISCARD) {

@@ -21,16 +21,17 @@
     X(BINS_PER_BLOCK, 32 << 10)           /* when a histogram is cleared or stored */ \
     X(BLOCKS_PER_THREAD, 8) \
     X(PARALLEL_BYTES, 512 << 10)          /* a call that moves less stays on its thread, by default */ \
-    X(CHEAP_BYTES_PER_THREAD, 128 << 10)  /* likewise, for each thread, where the work is cheap */ \
-    X(LEAST_TURN_BYTES, 32 << 10)         /* a block that waits for its turn, unless a thread would go without */ \
+    X(CHEAP_BYTES_PER_THREAD, 64 << 10)   /* likewise, for each thread, where the work is cheap */ \
+    X(LEAST_BLOCK_BYTES, 128 << 10)       /* unless a thread would get none: tickets and turns are slow */ \
     X(SPINS_BEFORE_YIELD, 256) \
     X(BYPASS_BYTES, 32 << 20)             /* an output at least this large is written past the caches */ \
     X(FAR_BYTES, 8 << 20)                 /* an input at least this large is prefetched */ \
     X(STEP_BYTES, 1024)                   /* what is worked on between two bursts of such prefetches */ \
     X(FAR_TILE_BYTES, 2048)               /* of such an input in one tile, where tiles alternate with the bursts */ \
+    X(BURSTS_ON_ANY_CPU, 0)               /* else only on Intel's: a Xeon gains a fifth, and an EPYC loses */ \
     X(AHEAD_TILES, 2)                     /* how far ahead those bursts are */ \
     X(RUNS_AHEAD_BYTES, 4096)             /* how far ahead the sums of short runs prefetch */ \
-    X(FAR_TARGET_BYTES, 1 << 20)          /* a scatter's target at least this large is prefetched ... */ \
+    X(FAR_TARGET_BYTES, 2 << 20)          /* a scatter's target at least this large is prefetched ... */ \
     X(PREFETCH_DISTANCE, 32)              /* ... this many elements ahead */ \
     X(LONG_RUN, 12)                       /* runs of this mean length are folded one by one, not scanned */ \
     X(PRIVATE_COUNTER_BYTES, 4 << 20)     /* all threads' own histograms together, and another byte for ... */ \

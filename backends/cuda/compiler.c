@@ -25,6 +25,7 @@ static struct {
     NVRTC_CALLS(SYMBOL_MEMBER)
 } api;
 static char identity[256];
+static bool has_minimal; /* the option, which skips declarations that no kernel here needs */
 static int architectures[MAX_ARCHITECTURES], architecture_count;
 
 /* A driver loads no code from a later major version than its own. Without a driver any will do. */
@@ -85,6 +86,7 @@ static impel_status open_compiler(void)
         architecture_count > MAX_ARCHITECTURES || api.nvrtcGetSupportedArchs(architectures))
         return impel_fail(IMPEL_E_UNAVAILABLE, "NVRTC does not tell its version and architectures");
     preload_builtins(library, major, minor);
+    has_minimal = major > 12 || minor >= 4;
     snprintf(identity, sizeof identity, "NVRTC %d.%d %s", major, minor, OPTIONS_TEXT(NVRTC_OPTIONS));
     return IMPEL_OK;
 }
@@ -126,13 +128,13 @@ static impel_status compile(const char *source, const char *architecture, void *
     const bool native = known == wanted;
     char target[48];
     snprintf(target, sizeof target, "--gpu-architecture=%s_%d", native ? "sm" : "compute", known);
-    const char *const options[] = {target, NVRTC_OPTIONS};
+    const char *const options[] = {target, NVRTC_OPTIONS, "-minimal"};
 
     nvrtcProgram program = NULL;
     char *code = NULL;
     nvrtcResult result = api.nvrtcCreateProgram(&program, source, "impel_kernel.cu", 0, NULL, NULL);
     if (!result)
-        result = api.nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
+        result = api.nvrtcCompileProgram(program, (int)(sizeof options / sizeof *options) - !has_minimal, options);
     if (!result)
         result = (native ? api.nvrtcGetCUBINSize : api.nvrtcGetPTXSize)(program, size);
     if (!result) {

@@ -50,12 +50,12 @@ void compile_ahead(const plan *p, impel_policy backend, unsigned venue)
     require(impel_trim(backend));
 }
 
-static bool run_child(const options *o, const char *row_list, const char *variant)
+static bool run_child(const options *o, const char *row_list, const char *size, const char *variant)
 {
     char largest[16];
     snprintf(largest, sizeof largest, "%d", o->largest ? o->largest : MAX_LOG2);
     const char *words[16] = {"bench",   "--first-call", variant,     "--rows", row_list,
-                             "--sizes", "20",           "--largest", largest};
+                             "--sizes", size,           "--largest", largest};
     const char **more = words + 9;
     if (o->backend)
         *more++ = "--backend", *more++ = o->backend;
@@ -80,7 +80,7 @@ static void remove_folder(const char *path)
     rmdir(path);
 }
 
-bool time_compilation(const options *o, const char *row_list)
+static bool time_at(const options *o, const char *row_list, const char *size)
 {
     const char *temporary = getenv("TMPDIR");
     char cache[PATH_MAX];
@@ -90,7 +90,13 @@ bool time_compilation(const options *o, const char *row_list)
         perror("bench: an empty kernel cache");
         return false;
     }
-    const bool good = run_child(o, row_list, "cold") && run_child(o, row_list, "cached");
+    const bool good = run_child(o, row_list, size, "cold") && run_child(o, row_list, size, "cached");
     remove_folder(cache);
     return good;
+}
+
+/* Long inputs have kernels of their own. */
+bool time_compilation(const options *o, const char *row_list)
+{
+    return time_at(o, row_list, "20") && time_at(o, row_list, "26");
 }

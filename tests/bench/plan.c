@@ -8,6 +8,7 @@
 enum { ITEM_SIZE = 64, DEFAULT_MILLISECONDS = 100, GPU = VENUE_CUDA | VENUE_OTHER };
 
 #define TYPED_ROWS "transform,reduce,scan,scan_by_key,reduce_by_key,copy_if,sort,histogram"
+#define COMPILED_ROWS "transform,reduce,min_element..scan,scan_by_key..set_union,lower_bound,histogram"
 
 /* A preset is all the parts with its name. */
 static const struct {
@@ -21,7 +22,7 @@ static const struct {
     {"extras", {"stable_sort_user*", "u32", "max", GPU, .milliseconds = 15}},
     {"extras", {"staging", "u32", "20,26", GPU, .milliseconds = 15}},
     {"extras", {"transform,reduce,scan,copy_if,sort", "u32", "max", VENUE_THREADS, 15, .scaling = true}},
-    {"extras", {"transform,reduce,scan,copy_if,sort,stable_sort_user", .venues = GPU, .compilation = true}},
+    {"extras", {COMPILED_ROWS, .venues = GPU, .compilation = true}},
     {"sizes", {"reduce,scan,copy_if,sort", "u32", "10,12,14,16,18,20,22,24,26,max", EVERY, .milliseconds = 15}},
 };
 

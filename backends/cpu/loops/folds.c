@@ -25,34 +25,37 @@
 
 /* Four quarters advance together, a vector each: one core reads several streams faster than one. The number of lanes is
  * the same for every instruction set, and so is a floating result. */
-#define FOLD_IN_LANES(operation, kind, T, ...)                                                              \
-    static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
-    {                                                                                                       \
-        enum { ABREAST = 32 / sizeof(T) };                                                                  \
-        const size_t quarter = n / (4 * (size_t)ABREAST) * ABREAST;                                         \
-        const T *x = in;                                                                                    \
-        T sum = x[0];                                                                                       \
-        if (quarter) {                                                                                      \
-            T lane[4][ABREAST];                                                                             \
-            AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] = x[q * quarter + k]);                  \
-            for (size_t i = ABREAST; i < quarter; i += ABREAST)                                             \
-                AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] =                                   \
-                                  combine_##operation##_##kind(lane[q][k], x[q * quarter + i + k], bound)); \
-            AS_ONE_VECTOR(for (size_t q = 1; q < 4; q++) lane[0][k] =                                       \
-                              combine_##operation##_##kind(lane[0][k], lane[q][k], bound));                 \
-            sum = lane[0][0];                                                                               \
-            for (size_t k = 1; k < ABREAST; k++)                                                            \
-                sum = combine_##operation##_##kind(sum, lane[0][k], bound);                                 \
-        }                                                                                                   \
-        for (size_t i = quarter ? 4 * quarter : 1; i < n; i++)                                              \
-            sum = combine_##operation##_##kind(sum, x[i], bound);                                           \
-        *(T *)result = sum;                                                                                 \
-    }
+#define IN_LANES(T, combine, term)                                                                        \
+    enum { ABREAST = 32 / sizeof(T) };                                                                    \
+    const size_t quarter = n / (4 * (size_t)ABREAST) * ABREAST;                                           \
+    T sum = term(T, 0);                                                                                   \
+    if (quarter) {                                                                                        \
+        T lane[4][ABREAST];                                                                               \
+        AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] = term(T, q * quarter + k));              \
+        for (size_t i = ABREAST; i < quarter; i += ABREAST)                                               \
+            AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] =                                     \
+                              combine(lane[q][k], term(T, q * quarter + i + k), NULL));                   \
+        AS_ONE_VECTOR(for (size_t q = 1; q < 4; q++) lane[0][k] = combine(lane[0][k], lane[q][k], NULL)); \
+        sum = lane[0][0];                                                                                 \
+        for (size_t k = 1; k < ABREAST; k++)                                                              \
+            sum = combine(sum, lane[0][k], NULL);                                                         \
+    }                                                                                                     \
+    for (size_t i = quarter ? 4 * quarter : 1; i < n; i++)                                                \
+        sum = combine(sum, term(T, i), NULL);                                                             \
+    *(T *)result = sum;
 /* Unrolled first, this loop would not be vectorised. */
 #define AS_ONE_VECTOR(...)               \
     _Pragma("GCC unroll 1")              \
     for (size_t k = 0; k < ABREAST; k++) \
     __VA_ARGS__
+
+#define ELEMENT(T, i) ((const T *)in)[i]
+#define FOLD_IN_LANES(operation, kind, T, ...)                                                              \
+    static void fold_##operation##_##kind(size_t n, const void *in, void *result, const void *const *bound) \
+    {                                                                                                       \
+        (void)bound;                                                                                        \
+        IN_LANES(T, combine_##operation##_##kind, ELEMENT)                                                  \
+    }
 
 #define INTEGER_OPERATORS(X, ...) \
     IMPEL_COMMUTATIVE_OPERATIONS(X, __VA_ARGS__) IMPEL_PROJECTIONS(X, __VA_ARGS__) IMPEL_BIT_OPERATIONS(X, __VA_ARGS__)
@@ -73,6 +76,19 @@ FLOATING_TYPES(FLOATING_FOLDS)
 #define ENTRY(operation, loop, kind) [IMPEL_##kind][IMPEL_##operation] = loop##_##operation##_##kind,
 #define FOLD_ENTRIES(kind, T, W, CLASS) CLASS##_OPERATORS(ENTRY, fold, kind)
 fold_table BUILT(folds) = {ALL_TYPES(FOLD_ENTRIES)};
+
+#define PRODUCT(T, i) (((const T *)left)[i] * ((const T *)right)[i])
+#define DOT(kind, T)                                                                    \
+    static void dot_##kind(size_t n, const void *left, const void *right, void *result) \
+    {                                                                                   \
+        IN_LANES(T, combine_PLUS_##kind, PRODUCT)                                       \
+    }
+DOT(U32, uint32_t)
+DOT(U64, uint64_t)
+DOT(F32, float)
+DOT(F64, double)
+dot_table BUILT(dots) = {[IMPEL_I32] = dot_U32, [IMPEL_U32] = dot_U32, [IMPEL_I64] = dot_U64,
+                         [IMPEL_U64] = dot_U64, [IMPEL_F32] = dot_F32, [IMPEL_F64] = dot_F64};
 
 /* Sums of short runs. The lanes start from a run's last vector, less what the others will cover: that gives way to -0,
  * which changes no sum. */

@@ -46,21 +46,43 @@ static void scatter(size_t n, size_t width, void *restrict to, ptrdiff_t stride,
     })
 }
 
-static void short_gather(size_t n, size_t width, void *restrict to, const void *restrict from,
-                         const uint32_t *positions)
+static bool short_gather(size_t n, size_t width, void *restrict to, const void *restrict from,
+                         const uint32_t *positions, size_t limit)
 {
-    BY_WIDTH(UNROLLED for (size_t i = 0; i < n; i++)
-                 memcpy((char *)to + i * w, (const char *)from + positions[i] * w, w);)
+    BY_WIDTH(UNROLLED for (size_t i = 0; i < n; i++) {
+        if (positions[i] >= limit)
+            return false;
+        memcpy((char *)to + i * w, (const char *)from + positions[i] * w, w);
+    })
+    return true;
 }
 
-static void short_scatter(size_t n, size_t width, void *restrict to, const uint32_t *positions,
+/* Stores COUNT elements if all their positions are good. Loading the positions before any store is a tenth faster. */
+#define PUT_TOGETHER(COUNT)                                                      \
+    {                                                                            \
+        size_t at[COUNT];                                                        \
+        UNROLLED for (size_t k = 0; k < (COUNT); k++)                            \
+        {                                                                        \
+            at[k] = positions[i + k];                                            \
+            if (at[k] >= limit)                                                  \
+                return false;                                                    \
+        }                                                                        \
+        UNROLLED for (size_t k = 0; k < (COUNT); k++)                            \
+            memcpy((char *)to + at[k] * w, (const char *)from + (i + k) * w, w); \
+    }
+
+static bool short_scatter(size_t n, size_t width, void *restrict to, const uint32_t *positions, size_t limit,
                           const void *restrict from, bool far)
 {
     const size_t ahead = far && n > PREFETCH_DISTANCE ? n - PREFETCH_DISTANCE : 0;
-    BY_WIDTH(size_t i = 0; for (; i < ahead; i++) {
-        __builtin_prefetch((char *)to + positions[i + PREFETCH_DISTANCE] * w, 1);
-        memcpy((char *)to + positions[i] * w, (const char *)from + i * w, w);
-    } UNROLLED for (; i < n; i++) memcpy((char *)to + positions[i] * w, (const char *)from + i * w, w);)
+    size_t i = 0;
+    BY_WIDTH(for (; i < ahead; i++) {
+        __builtin_prefetch((const void *)((uintptr_t)to + positions[i + PREFETCH_DISTANCE] * w), 1);
+        PUT_TOGETHER(1)
+    })
+    BY_WIDTH(for (; i + 4 <= n; i += 4) PUT_TOGETHER(4))
+    BY_WIDTH(for (; i < n; i++) PUT_TOGETHER(1))
+    return true;
 }
 
 static void progression(size_t n, size_t width, void *restrict to, uint64_t offset, uint64_t stride,

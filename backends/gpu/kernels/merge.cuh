@@ -53,11 +53,10 @@ struct Cut {
 };
 
 // A set operation pairs the kth of a's equivalent elements with the kth of b's, so its cuts must part no such pair.
-// Within a run of equivalent elements this one takes equally many from both, while both have some.
-template <class Search, class Index, class X, class Y>
-IMPEL_DEVICE Cut<Index> cut_at(const Args &a, X x, Index x_count, Y y, Index y_count, Index rank)
+// Within a run of equivalent elements this moves the merge's cut to take equally many from both, while both have some.
+template <class Index, class X, class Y>
+IMPEL_DEVICE Cut<Index> balanced(const Args &a, X x, Y y, Index y_count, Index i, Index j)
 {
-    const Index i = merge_path<Search>(a, x, x_count, y, y_count, rank), j = rank - i;
     if (!SETS || j == y_count)
         return {i, j};
     const MergeKey next = y(j);
@@ -72,12 +71,15 @@ IMPEL_DEVICE Cut<Index> cut_at(const Args &a, X x, Index x_count, Y y, Index y_c
     return {i - (moved < even ? moved : x_taken - y_taken - even), j + moved};
 }
 
-template <class Search>
-IMPEL_DEVICE Cut<u64> tile_cut(const Args &a, u64 tile)
+// A thread calls this alone, or its whole warp does.
+IMPEL_DEVICE Cut<u64> tile_cut(const Args &a, u64 tile, bool alone)
 {
-    return cut_at<Search>(
-        a, [&](u64 i) { return key_at(a, false, i); }, a.head.words[A_COUNT], [&](u64 j) { return key_at(a, true, j); },
-        a.head.words[B_COUNT], least(tile * STRIDE, a.head.n));
+    const auto x = [&](u64 i) { return key_at(a, false, i); };
+    const auto y = [&](u64 j) { return key_at(a, true, j); };
+    const u64 x_count = a.head.words[A_COUNT], y_count = a.head.words[B_COUNT], rank = least(tile * STRIDE, a.head.n);
+    const u64 i = alone ? merge_path<Alone>(a, x, x_count, y, y_count, rank)
+                        : merge_path<Together>(a, x, x_count, y, y_count, rank);
+    return balanced(a, x, y, y_count, i, rank - i);
 }
 
 struct NoStage {
@@ -165,7 +167,7 @@ template <int STEP>
 IMPEL_DEVICE void deliver(const Args &a, const Tile &tile, const u16 *sources, u64 out, int first, int count)
 {
     constexpr int BATCH = sizeof(AWhole) > 32 ? 1 : HAS_VALUES && sizeof(AWhole) <= 8 ? 8 : 4;
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (; first < count; first += BATCH * STEP) {
         const u64 position = out + first;
         const int left = count - first;
@@ -254,8 +256,10 @@ IMPEL_DEVICE void combine_tile(const Args &a, MergeStorage<T> &shared, const Til
 {
     const int thread = thread_index(), b_count = tile.count - tile.middle;
     block_barrier();
-    const Cut<int> start = cut_at<Alone>(
-        a, tile, tile.middle, [&](int j) { return tile(tile.middle + j); }, b_count, least(thread * ITEMS, tile.count));
+    const auto in_b = [&](int j) { return tile(tile.middle + j); };
+    const int rank = least(thread * ITEMS, tile.count),
+              i = merge_path<Alone>(a, tile, tile.middle, in_b, b_count, rank);
+    const Cut<int> start = balanced(a, tile, in_b, b_count, i, rank - i);
     shared.starts[thread] = {u16(start.i), u16(start.j)};
     if (thread == 0)
         shared.starts[THREADS] = {u16(tile.middle), u16(b_count)};
@@ -277,23 +281,22 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(MergeStorage<MergeKey>, shared);
     Cut<u64> *cuts = (Cut<u64> *)a.head.words[CUTS];
-    const bool planned = a.head.words[CUTS];
-    if (a.head.words[ONLY_CUTS]) {
-        for (u64 k = u64(block_index()) * THREADS + thread_index(); k <= a.head.tiles;
-             k += u64(block_count()) * THREADS)
-            cuts[k] = tile_cut<Alone>(a, k);
-        return;
-    }
-    for (u64 turn = block_index(); turn < a.head.tiles; turn += block_count()) {
-        const u64 number = SETS ? take_tile(a, shared.prefixes) : turn;
-        if (!planned) {
-            if (warp_index() < 2) {
-                const Cut<u64> cut = tile_cut<Together>(a, number + warp_index());
-                if (lane_index() == 0)
-                    shared.cuts[warp_index()] = cut;
-            }
-            block_barrier();
+    const bool planned = a.head.words[CUTS], plans = a.head.words[ONLY_CUTS];
+    IMPEL_ROLLED
+    for (u64 turn = block_index(); turn < (plans ? a.head.tiles / THREADS + 1 : a.head.tiles); turn += block_count()) {
+        const u64 number = plans ? turn * THREADS + thread_index() : SETS ? take_tile(a, shared.prefixes) : turn;
+        // Both launches cut here, since each copy of that code is slow to compile.
+        if (plans ? number <= a.head.tiles : !planned && warp_index() < 2) {
+            const Cut<u64> cut = tile_cut(a, plans ? number : number + warp_index(), plans);
+            if (plans)
+                cuts[number] = cut;
+            else if (lane_index() == 0)
+                shared.cuts[warp_index()] = cut;
         }
+        if (plans)
+            continue;
+        if (!planned)
+            block_barrier();
         const Cut<u64> from = planned ? cuts[number] : shared.cuts[0], to = planned ? cuts[number + 1] : shared.cuts[1];
         const Tile tile =
             tile_between(a, shared.stage.items, from, to, least(a.head.n - number * STRIDE, u64(STRIDE)) + SETS);

@@ -25,7 +25,7 @@ struct Alone {
     template <class Index, class Test>
     IMPEL_DEVICE Index operator()(Index low, Index high, Test holds) const
     {
-        IMPEL_PRAGMA(unroll 1)
+        IMPEL_ROLLED
         while (low < high) {
             const Index middle = (low + high) >> 1;
             if (holds(middle))
@@ -42,7 +42,7 @@ struct Together {
     template <class Test>
     IMPEL_DEVICE u64 operator()(u64 low, u64 high, Test holds) const
     {
-        IMPEL_PRAGMA(unroll 1)
+        IMPEL_ROLLED
         while (low < high) {
             const u64 step = (high - low + WARP - 1) / WARP, probe = low + (lane_index() + 1) * step - 1;
             low += step * count_ones(ballot(probe < high && holds(probe)));
@@ -57,7 +57,7 @@ template <class Index, class Test>
 IMPEL_DEVICE Index gallop(Index limit, Test holds)
 {
     Index low = 0, probe = 0;
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (; probe < limit && holds(probe); probe = 2 * probe + 1)
         low = probe + 1;
     return Alone()(low, least(probe, limit), holds);
@@ -86,7 +86,7 @@ IMPEL_DEVICE Progress merge_serially(const Args &a, Read read, int begin, int mi
 {
     const int sum = begin + middle + rank; // of the places in the two runs
     int i = greatest(begin, sum - end);
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (int high = least(middle, begin + rank); i < high;) {
         const int probe = u32(i + high) / (2 * UNIT) * UNIT;
         if (less(a, read(sum - probe - UNIT), read(probe)))
@@ -125,13 +125,13 @@ IMPEL_DEVICE void sweep(int count, Move move)
 {
     constexpr int BATCH = 4;
     int i = thread_index();
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (; i < count - (BATCH - 1) * THREADS; i += BATCH * THREADS) {
         IMPEL_UNROLL
         for (int k = 0; k < BATCH; k++)
             move(i, k * THREADS);
     }
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (; i < count; i += THREADS)
         move(i, 0);
 }

@@ -180,7 +180,7 @@ IMPEL_DEVICE void repair(const Args &a, const Cover &cover, int pass)
     for (u64 index = block_index(); index < piece_count(cover); index += block_count()) {
         const Window window = window_of(a, cover, pass, index);
         const int count = window.segment.spare_before(pass) ? int(window.end - window.begin) : 0;
-        IMPEL_PRAGMA(unroll 1)
+        IMPEL_ROLLED
         for (int i = thread_index(); i < count; i += THREADS) {
             Item item;
             load_item(item, buffer_at(a, cover, true, window.begin), i);

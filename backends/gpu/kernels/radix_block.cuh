@@ -70,7 +70,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
         share.from[r] = share.first + r * WARP;
     }
     block_barrier();
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (int pass = 0; pass < PASSES; pass++)
         run_pass(a, shared, share, pass);
     move_share(share, n, shared.keys, keys);

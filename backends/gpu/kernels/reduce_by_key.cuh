@@ -107,6 +107,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
     const int first_rank = STAGED ? lane_index() : results.own_rank;
     if (first_rank < room)
         put_run(a, before, first_rank, first_last, STAGED ? results.sums[first_rank] : results.own, first_key);
+    IMPEL_ROLLED
     for (int rank = WARP + lane_index(); STAGED && rank < room; rank += WARP) {
         const u64 last = first + results.places[rank];
         put_run(a, before, rank, last, results.sums[rank], next_key(a, last));

@@ -68,10 +68,10 @@ IMPEL_DEVICE void search_tile(const Args &a, const SearchStorage &shared, u64 fi
         s.nodes[r] = 1;
     }
     int steps = 0;
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (; steps < int(a.head.words[TOP_STEPS]); steps++)
         s.step(a, [&](u32 node, Position) { return shared.top[node]; });
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (; steps < int(a.head.words[TABLE_STEPS]); steps++)
         s.step(a, [&](u32 node, Position) { return ((const Sorted *)a.head.words[TABLE])[node]; });
     while (s.span)

@@ -150,7 +150,7 @@ IMPEL_DEVICE void stage_items(T *to, Buffer from, int count)
             if constexpr (sizeof(T) > sizeof(KeyBits))
                 start_copy<VALUE_WIDTH>(&(to + i)[k].value, from.values + i + k);
         });
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (int i = thread_index(); i < count; i += BATCH * THREADS) {
         T batch[BATCH] = {};
         IMPEL_UNROLL

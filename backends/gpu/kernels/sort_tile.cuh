@@ -50,7 +50,7 @@ IMPEL_DEVICE void sort_own(const Args &a, Item *own, u32 joined)
     IMPEL_UNROLL
     for (int k = 0; k < ITEMS; k++)
         items[k] = own[k];
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (int round = 0; round < ITEMS; round += 2) {
         IMPEL_UNROLL
         for (int pair = 0; pair < ITEMS - 1; pair++) {
@@ -75,7 +75,7 @@ IMPEL_DEVICE void merge_levels(const Args &a, SortStorage &shared, int count)
     IMPEL_UNROLL
     for (int w = 0; SEGMENTED && w < WARPS; w++)
         longest = greatest(longest, int(shared.longest[w]));
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (int half = 1; half * ITEMS < count; half *= 2) {
         const bool last = SEGMENTED && longest <= half * ITEMS;
         const int leader = thread & (last ? -half : -2 * half), second = last ? leader : leader + half;
@@ -108,7 +108,7 @@ IMPEL_DEVICE void deliver_tile(const Args &a, SortStorage &shared, const Cover &
     const Segment first = SEGMENTED ? shared.first : Segment{0, cover.n}, last = SEGMENTED ? shared.last : first;
     const int begin = first.spare_before(0) ? int(least(first.end - start, u64(count))) : 0;
     const int end = last.spare_before(0) ? greatest(int(greatest(last.begin, start) - start), begin) : count;
-    IMPEL_PRAGMA(unroll 1)
+    IMPEL_ROLLED
     for (int part = 0, from = 0; from < count; part++) {
         const int to = part == 0 ? begin : part == 1 ? end : count;
         unstage_items(buffer_at(a, cover, part != 1, start + from), shared.stage.items + from, to - from);
@@ -134,7 +134,7 @@ IMPEL_DEVICE void sort_tile(const Args &a, SortStorage &shared, const Cover &cov
     block_barrier();
     // With no order to go by, any will do.
     if (shared.broken) {
-        IMPEL_PRAGMA(unroll 1)
+        IMPEL_ROLLED
         for (int i = thread_index(); i < count; i += THREADS)
             load_item(shared.stage.items[i], source, i);
         block_barrier();

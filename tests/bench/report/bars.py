@@ -158,7 +158,7 @@ def gpu_bars() -> list[Bar]:
         Bar("`find` at 2^28: time over `reduce`'s", time_over_row("reduce"), 0.65, "find", [28], is_ceiling=True)
     )
     first_calls = [
-        ("First call, compiling: ms", 500, STREAMING, "cold"),
+        ("First call, compiling: ms", 500, f"{STREAMING} scatter lower_bound", "cold"),
         ("First call of a sort, compiling: ms", 1500, "*sort*", "cold"),
         ("First call, from the disk cache: ms", 20, "*", "cached"),
     ]
