@@ -4,6 +4,8 @@
 
 #include <sched.h>
 
+enum { CURSOR_BYTES = 64 }; /* at the start of each thread's memory */
+
 /* Long runs are cut at multiples of 64 elements, which keeps them on cache lines and vectors. */
 static size_t rounded(size_t length)
 {
@@ -26,6 +28,7 @@ void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *node
     s->tile_length = larger(2, smaller(n, rounded(smaller(TILE_MOST, larger(TILE_BYTES / bytes, 16)))));
     s->threads = threads_for(job, n, bytes);
     s->ahead = 0;
+    s->unordered = false;
     s->holds = NULL;
     s->large_output = NULL;
     s->held = s->extra_bytes = 0;
@@ -53,7 +56,9 @@ void schedule_prefetches(schedule *s)
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes)
 {
     const size_t bytes = larger(element_bytes, 1);
-    const size_t share = s->n / (size_t)s->threads;
+    const size_t even = divide_up(s->n, (size_t)s->threads);
+    const size_t share =
+        even >= 64 && even < SIZE_MAX / 2 ? align_up(even, 64) : even; /* so that no block is left over */
     /* Work of unknown cost may be uneven too, and then needs its many blocks. */
     const size_t least = s->nodes.costly ? 0 : smaller(LEAST_BLOCK_BYTES / bytes, share);
     return smaller(rounded(most_bytes / bytes),
@@ -119,7 +124,7 @@ static bool bypasses_caches(const schedule *s)
 
 static void seat_worker(const schedule *s, size_t seat, worker *w)
 {
-    char *memory = s->memory + seat * s->bytes_per_thread;
+    char *memory = s->memory + seat * s->bytes_per_thread + CURSOR_BYTES;
     tiles_start(&w->engine, s->job, s->tile_length, memory);
     w->engine.bypass = bypasses_caches(s);
     if (s->holds)
@@ -132,6 +137,53 @@ static bool works_alone(const schedule *s)
     return s->threads == 1 || s->n <= s->block_length;
 }
 
+static bool visit(schedule *s, worker *w, size_t number)
+{
+    const size_t first = number * s->block_length;
+    return !faulted(s) && s->visit(s, w, (block){number, first, smaller(s->block_length, s->n - first)});
+}
+
+/* Visits the blocks before `end` that the cursor hands out. False if this thread's work is over. */
+static bool visit_claimed(schedule *s, worker *w, atomic_size_t *cursor, size_t end)
+{
+    for (size_t number; (number = atomic_fetch_add_explicit(cursor, 1, memory_order_relaxed)) < end;)
+        if (!visit(s, w, number))
+            return false;
+    return true;
+}
+
+/* The next block of a thread's share. */
+static atomic_size_t *cursor_of(const schedule *s, size_t share)
+{
+    return (void *)(s->memory + share * s->bytes_per_thread);
+}
+
+/* Far apart, the threads' streams collide in the memory's banks, and no cache would hold their shares anyway. */
+static bool works_in_shares(const schedule *s)
+{
+    return s->unordered && s->n / (size_t)s->threads <= SHARE_BYTES / larger(s->nodes.bytes, 1);
+}
+
+static size_t share_start(const schedule *s, size_t share)
+{
+    const size_t blocks = block_count(s), threads = (size_t)s->threads;
+    return blocks / threads * share + smaller(blocks % threads, share);
+}
+
+/* Its own share first, and then what is left of the others. */
+static void visit_shares(schedule *s, worker *w)
+{
+    const size_t threads = (size_t)s->threads;
+    const size_t own = (size_t)((const cpu_team *)s->job->lane)->member();
+    for (size_t k = 0; k < threads; k++) {
+        const size_t share = (own + k) % threads;
+        const size_t end = share_start(s, share + 1);
+        if (atomic_load_explicit(cursor_of(s, share), memory_order_relaxed) < end &&
+            !visit_claimed(s, w, cursor_of(s, share), end))
+            return;
+    }
+}
+
 static void work(void *context)
 {
     schedule *s = context;
@@ -140,12 +192,13 @@ static void work(void *context)
     seat_worker(s, alone ? 0 : s->next_seat++, &w);
     if (s->enter)
         s->enter(s, &w);
-    const size_t blocks = block_count(s);
-    for (size_t taken = 0; !faulted(s); taken++) {
-        const size_t number = alone ? taken : atomic_fetch_add_explicit(&s->next_block, 1, memory_order_relaxed);
-        const size_t first = number * s->block_length;
-        if (number >= blocks || !s->visit(s, &w, (block){number, first, smaller(s->block_length, s->n - first)}))
-            break;
+    if (alone) {
+        for (size_t number = 0, blocks = block_count(s); number < blocks && visit(s, &w, number);)
+            number++;
+    } else if (works_in_shares(s)) {
+        visit_shares(s, &w);
+    } else {
+        visit_claimed(s, &w, &s->next_block, block_count(s));
     }
     if (w.engine.bypass)
         moves->drain();
@@ -154,7 +207,7 @@ static void work(void *context)
 impel_status schedule_reserve(schedule *s)
 {
     s->threads = (int)smaller((size_t)s->threads, block_count(s));
-    s->bytes_per_thread = tiles_size(s->job, &s->nodes, s->tile_length) + whole_lines(s->extra_bytes);
+    s->bytes_per_thread = CURSOR_BYTES + tiles_size(s->job, &s->nodes, s->tile_length) + whole_lines(s->extra_bytes);
     if (s->holds)
         s->bytes_per_thread += row_room(s->holds, s->held);
     void *memory = NULL;
@@ -172,6 +225,8 @@ size_t schedule_pass(schedule *s)
         work(s);
         return 1;
     }
+    for (size_t share = 0; works_in_shares(s) && share < (size_t)s->threads; share++)
+        atomic_init(cursor_of(s, share), share_start(s, share));
     ((const cpu_team *)s->job->lane)->run(s->threads, work, s);
     return s->next_seat;
 }
@@ -191,7 +246,7 @@ void *schedule_extra(const schedule *s, size_t seat)
 
 void schedule_engine(const schedule *s, tiles *engine)
 {
-    tiles_start(engine, s->job, s->tile_length, s->memory);
+    tiles_start(engine, s->job, s->tile_length, s->memory + CURSOR_BYTES);
 }
 
 void prefetch_inputs(const schedule *s, size_t first, size_t count)

@@ -1,7 +1,8 @@
 /* Cutting a task into blocks and running them on a team.
  *
  * Threads claim blocks by ticket, in order. So any team size works, and a block only ever waits for one that has
- * started. */
+ * started. A short input's blocks that need no order are divided among the threads first, and claimed in order within
+ * each share. */
 #ifndef IMPEL_CPU_BLOCKS_H
 #define IMPEL_CPU_BLOCKS_H
 
@@ -33,6 +34,7 @@ typedef struct schedule {
 
     /* A primitive sets these between schedule_start and schedule_run. */
     size_t block_length;
+    bool unordered; /* the blocks may be visited in any order */
     const impel_row *holds;
     size_t held;
     size_t extra_bytes;

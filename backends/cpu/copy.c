@@ -77,6 +77,7 @@ impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
     schedule_prefetches(&run.s);
     run.s.block_length = balanced_length(&run.s, 2 * (size_t)STREAM_BLOCK_BYTES, nodes.bytes);
     run.s.extra_bytes = task->mask ? run.s.tile_length * sizeof(uint64_t) : 0;
+    run.s.unordered = true;
     run.s.visit = copy_block;
     const impel_status status = schedule_reserve(&run.s);
     if (status)

@@ -10,6 +10,8 @@ typedef struct cpu_team {
     int (*size)(int asked);
     /* Runs `work` on at least one and at most `threads` threads, and waits for them. */
     void (*run)(int threads, void (*work)(void *context), void *context);
+    /* Inside `work`, a number below `threads` that this thread is likely to have in the next run too. */
+    int (*member)(void);
 } cpu_team;
 
 impel_status cpu_open(int *device_count);

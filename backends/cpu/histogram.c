@@ -256,6 +256,7 @@ impel_status cpu_histogram(impel_job *job, const impel_histogram_task *task)
     run.bytes = widened && task->bins <= UINT8_MAX + 1 ? task->bin->args[0] : NULL;
     schedule_start(s, job, larger(task->n, task->bins), &nodes);
     const size_t block_length = s->block_length = balanced_length(s, STREAM_BLOCK_BYTES, sizeof(uint32_t));
+    s->unordered = true;
     bool in_output = false;
     const impel_status status = take_tables(&run, &in_output);
     if (status)

@@ -189,6 +189,7 @@ impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
         reduce_directly(&run);
         return IMPEL_OK;
     }
+    run.s.unordered = true;
     run.s.visit = flags ? count_block : reduce_block;
 
     void *partials = NULL;

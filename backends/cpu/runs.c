@@ -79,14 +79,13 @@ void folds_start(run_folds *f, const run_chain *chain, const worker *w)
     f->spare = memory + whole_lines((s->held + 1) * sizeof(uint64_t));
 }
 
-/* Copies between a single element and place `at` in the sums. */
-static void load_sum(const run_folds *f, const impel_row *in, size_t at, element *one)
+void load_sum(const run_folds *f, const impel_row *in, size_t at, void *one)
 {
     for (size_t c = 0; c < in->count; c++)
         memcpy(column_of(one, c), (char *)f->sums[c] + at * in->column[c]->type.size, in->column[c]->type.size);
 }
 
-static void store_sum(run_folds *f, const impel_row *in, size_t at, element *one)
+void store_sum(run_folds *f, const impel_row *in, size_t at, void *one)
 {
     for (size_t c = 0; c < in->count; c++)
         memcpy((char *)f->sums[c] + at * in->column[c]->type.size, column_of(one, c), in->column[c]->type.size);

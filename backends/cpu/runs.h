@@ -48,4 +48,8 @@ void fold_flagged(run_folds *f, const run_chain *chain, worker *w, size_t first,
 /* Completes the block's first fold with what came before, and leaves its rest for the next. It needs the turn. */
 void join_folds(run_folds *f, run_chain *chain);
 
+/* Copy between a single element and place `at` in the sums. */
+void load_sum(const run_folds *f, const impel_row *in, size_t at, void *one);
+void store_sum(run_folds *f, const impel_row *in, size_t at, void *one);
+
 #endif

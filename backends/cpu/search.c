@@ -69,6 +69,7 @@ impel_status cpu_search(impel_job *job, const impel_search_task *task)
     run.s.holds = &task->needles;
     run.s.held = run.s.tile_length;
     run.s.extra_bytes = run.s.tile_length * sizeof(uint64_t);
+    run.s.unordered = true;
     run.s.visit = search_block;
     return schedule_run(&run.s);
 }

@@ -1,15 +1,24 @@
 /* Folding segments. The work is a path with one step for each element and one for each segment's end, and blocks are
- * equal parts of it, so that neither huge segments nor empty ones unbalance them. */
+ * equal parts of it, so that neither huge segments nor empty ones unbalance them. No block waits for another: the
+ * segments that cross their borders are finished afterwards. */
 #include "cpu.h"
 #include "runs.h"
 
 #include <string.h>
+
+/* What a block leaves to be joined. Two elements follow: the folds of its head and of its tail. */
+typedef struct border {
+    size_t head;   /* the segment that began earlier and ends in this block, or SIZE_MAX */
+    bool has_tail; /* one goes on into the next */
+} border;
 
 typedef struct segmented_run {
     run_chain chain;
     const impel_segmented_reduce_task *task;
     const uint64_t *offsets;
     bool unbuffered; /* it is folded where it lies, in pieces of any length */
+    char *borders;
+    size_t border_size, border_count;
 } segmented_run;
 
 typedef struct path_point {
@@ -127,6 +136,18 @@ static void fold_short_segments(const segmented_run *run, worker *w, run_folds *
         fold_flagged(f, &run->chain, w, from.position + done, smaller(piece, length - done), f->ends + done);
 }
 
+static border *border_at(const segmented_run *run, size_t number)
+{
+    return (void *)(run->borders + number * run->border_size);
+}
+
+enum { HEAD, TAIL };
+
+static void *border_fold(const segmented_run *run, border *edge, size_t which)
+{
+    return (char *)(edge + 1) + which * run->chain.op.size;
+}
+
 static bool reduce_segments(schedule *s, worker *w, block b)
 {
     segmented_run *run = (segmented_run *)s;
@@ -138,12 +159,39 @@ static bool reduce_segments(schedule *s, worker *w, block b)
     const path_point to = *buffers.reached = point_after(run, b.first + b.count, from);
     const bool long_ones = to.position - from.position >= (to.segment - from.segment) * LONG_RUN;
     (long_ones ? fold_long_segments : fold_short_segments)(run, w, &f, from, to);
-    if (t->faulted || !await_turn(s, b))
+    if (t->faulted)
         return false;
-    join_folds(&f, &run->chain);
-    pass_turn(s, b);
-    for (size_t first = from.segment, used = 0; first < to.segment; first += t->length)
+    const bool has_head = from.segment < to.segment && run->offsets[from.segment] < from.position;
+    border *edge = border_at(run, b.number);
+    *edge = (border){has_head ? from.segment : SIZE_MAX, f.rest.open};
+    if (has_head)
+        load_sum(&f, run->chain.in, 0, border_fold(run, edge, HEAD));
+    if (f.rest.open)
+        memcpy(border_fold(run, edge, TAIL), &f.rest.value, run->chain.op.size);
+    for (size_t first = from.segment + has_head, used = has_head; first < to.segment; first += t->length)
         used += finish_segments(run, t, &buffers, &f, used, first, smaller(t->length, to.segment - first));
+    return true;
+}
+
+static bool join_borders(schedule *s, worker *w, block all)
+{
+    (void)all;
+    segmented_run *run = (segmented_run *)s;
+    run_folds f;
+    folds_start(&f, &run->chain, w);
+    const finishing buffers = lay_out_finishing(s, f.spare);
+    for (size_t number = 0; number < run->border_count && !w->engine.faulted; number++) {
+        border *edge = border_at(run, number);
+        f.closed = edge->head != SIZE_MAX;
+        f.rest.open = edge->has_tail;
+        if (f.closed)
+            store_sum(&f, run->chain.in, 0, border_fold(run, edge, HEAD));
+        if (f.rest.open)
+            memcpy(&f.rest.value, border_fold(run, edge, TAIL), run->chain.op.size);
+        join_folds(&f, &run->chain);
+        if (f.closed)
+            finish_segments(run, &w->engine, &buffers, &f, 0, edge->head, 1);
+    }
     return true;
 }
 
@@ -166,5 +214,17 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
         whole_lines(sizeof(path_point)) + 3 * row_room(&task->in, s->tile_length) + s->tile_length * sizeof(uint64_t);
     s->enter = start_path;
     s->visit = reduce_segments;
-    return schedule_run(s);
+    run.border_size = align_up(sizeof(border) + 2 * run.chain.op.size, sizeof(size_t));
+    run.border_count = block_count(s);
+    void *borders = NULL;
+    impel_status status = impel_job_scratch(job, size_of_many(run.border_count, run.border_size), &borders);
+    run.borders = borders;
+    if (!status)
+        status = schedule_run(s);
+    if (!status && run.border_count > 1) {
+        s->n = 1;
+        s->visit = join_borders;
+        schedule_pass(s);
+    }
+    return status;
 }

@@ -23,6 +23,7 @@
     X(PARALLEL_BYTES, 512 << 10)          /* a call that moves less stays on its thread, by default */ \
     X(CHEAP_BYTES_PER_THREAD, 64 << 10)   /* likewise, for each thread, where the work is cheap */ \
     X(LEAST_BLOCK_BYTES, 128 << 10)       /* unless a thread would get none: tickets and turns are slow */ \
+    X(SHARE_BYTES, 4 << 20)               /* the most that is set aside for one thread */ \
     X(SPINS_BEFORE_YIELD, 256) \
     X(BYPASS_BYTES, 32 << 20)             /* an output at least this large is written past the caches */ \
     X(FAR_BYTES, 8 << 20)                 /* an input at least this large is prefetched */ \

@@ -102,6 +102,7 @@ IMPEL_DEVICE void put_rejects(const Args &a, const Keeper &keeper, u64 before, i
 {
     const int room = room_for(count, before, a.head.words[0]);
     if (STAGED) {
+        IMPEL_PRAGMA(unroll 2)
         for (int rank = lane_index() - int(before % WARP); rank < room; rank += WARP)
             if (rank >= 0)
                 second::put_one(a, before + rank, keeper.staged[WARP_SPAN - 1 - rank]);
@@ -123,6 +124,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
     const u64 before = prefix_of_warp(a, shared.prefixes, tile, Run<u64>{u64(count), HAS_VALUE}).value;
     const int room = room_for(count, before, a.head.limit);
     if (STAGED) {
+        IMPEL_PRAGMA(unroll 2)
         for (int rank = lane_index() - int(before % WARP); rank < room; rank += WARP)
             if (rank >= 0)
                 put_one(a, before + rank, keeper.staged[rank]);

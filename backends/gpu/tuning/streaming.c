@@ -16,9 +16,10 @@ enum {
 // clang-format off
 static const tuning_row copy_rows[] = {
     {"", 1, 0, {128, 16, 1, 16}},
+    {"", 4, LARGE, {512, 16, 1, 4}},
     {"", 0, 0, {256, 32, 1, 8}}};
 static const tuning_row scattered_copy_rows[] = {
-    {"", 0, LARGE, {256, 32, 1, 8}},
+    {"", 0, LARGE, {512, 32, 1, 4}},
     {"", 0, 0, {128, 8, 1, 16}}};
 static const tuning_row reduce_rows[] = {
     {"", 0, LARGE, {512, 128, 1, 2}},
