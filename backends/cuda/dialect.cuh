@@ -70,9 +70,9 @@ IMPEL_DEVICE lane_mask ballot(bool vote)
 IMPEL_DEVICE lane_mask voting_alike(unsigned vote)
 {
     lane_mask alike;
-    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; "
-                 "@!set mad.lo.s32 %0, %0, %2, %2; }"
-                 : "=&r"(alike)
+    asm volatile("{ .reg .pred set; .reg .b32 votes; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 votes, set, -1; "
+                 "@!set mad.lo.s32 votes, votes, %2, %2; mov.b32 %0, votes; }"
+                 : "=r"(alike)
                  : "r"(vote), "r"(-gridDim.y));
     return alike;
 }
