@@ -34,6 +34,12 @@ size_t state_with_slots(size_t slots, size_t value_size);
 /* The state that look_back.cuh needs for the head's tiles; 0 for a single one. */
 size_t look_back_state(const launch *l, size_t value_size);
 
+/* The narrowest type for counting among n elements. */
+static inline impel_type count_type(size_t n)
+{
+    return n <= UINT32_MAX ? impel_type_of(uint32_t) : impel_type_of(uint64_t);
+}
+
 /* Runs a block for each tile, for a kernel that takes one tile by ticket and looks back over values of this size. */
 impel_status launch_look_back(launch *l, size_t value_size);
 

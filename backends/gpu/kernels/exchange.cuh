@@ -14,20 +14,22 @@ struct Run {
     u32 flags;
 };
 
-// The operator that runs are joined with: counts add up.
-IMPEL_DEVICE u64 combine(const Args &, u64 left, u64 right)
-{
-    return left + right;
-}
+// A run of plain integers is a count. Those add up and an empty one is 0, so they need no flags.
+template <class T>
+constexpr bool IS_COUNT = !__is_class(T);
 
 template <class T>
 IMPEL_DEVICE Run<T> join(const Args &a, const Run<T> &left, const Run<T> &right)
 {
-    if (right.flags & CUT)
-        return right;
-    if (!(right.flags & HAS_VALUE))
-        return left;
-    return {left.flags & HAS_VALUE ? combine(a, left.value, right.value) : right.value, left.flags | HAS_VALUE};
+    if constexpr (IS_COUNT<T>) {
+        return {left.value + right.value, 0};
+    } else {
+        if (right.flags & CUT)
+            return right;
+        if (!(right.flags & HAS_VALUE))
+            return left;
+        return {left.flags & HAS_VALUE ? combine(a, left.value, right.value) : right.value, left.flags | HAS_VALUE};
+    }
 }
 
 // Each slot has cache lines of its own. Slots that share one are written and polled by many blocks at once, which made

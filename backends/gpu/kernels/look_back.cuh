@@ -37,6 +37,8 @@ IMPEL_DEVICE void prefetch_later_span(const Args &a, u64 first)
 template <int LANES, class T>
 IMPEL_DEVICE Run<T> scan_lanes(const Args &a, const Run<T> &own)
 {
+    if constexpr (IS_COUNT<T>)
+        return {sum_through_lane<LANES>(own.value), 0};
     const int lane = lane_index(), to_top = WARP - 1 - lane;
     // In these masks this lane is the top bit, and `values` has only the lanes from the nearest cut on.
     const lane_mask cuts = ballot(own.flags & CUT) << to_top;

@@ -92,7 +92,7 @@ struct MergeStorage {
     u16 sources[INDIRECT ? TILE + SETS * THREADS : 1]; // for each output, its index in the tile
     Cut<u16> starts[SETS ? THREADS + 1 : 1];
     Cut<u64> cuts[2];
-    PrefixStorage<u64> prefixes;
+    PrefixStorage<Count> prefixes;
 };
 
 // A tile's elements by index: a's are before `middle`, and b's from there.
@@ -269,7 +269,7 @@ IMPEL_DEVICE void combine_tile(const Args &a, MergeStorage<T> &shared, const Til
     u16 *sources = shared.sources + warp_index() * WARP * (ITEMS + 1);
     const int count = list_kept(sources, at, walk(a, tile, at));
 
-    const u64 before = prefix_of_warp(a, shared.prefixes, number, Run<u64>{u64(count), HAS_VALUE}).value;
+    const u64 before = prefix_of_warp(a, shared.prefixes, number, Run<Count>{Count(count), 0}).value;
     // Unsorted inputs could seem to have more to keep than any sorted ones.
     const u64 most = a.head.words[MOST_KEPT], limit = least(a.head.limit, most);
     deliver<WARP>(a, tile, sources, before, lane_index(), int(least(limit - least(before, limit), u64(count))));

@@ -7,7 +7,7 @@ namespace impel_gpu {
 constexpr bool STAGED = ROUNDS * VECTOR > 1;
 
 struct SelectStorage {
-    PrefixStorage<u64> prefixes;
+    PrefixStorage<Count> prefixes;
     Row kept[STAGED ? TILE : 1];
 };
 
@@ -121,7 +121,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
     int own_rank = WARP_SPAN;
     const Keeper keeper = {shared.kept + (STAGED ? warp_index() * WARP_SPAN : 0), own, own_rank};
     const int count = rank_span(a, first, left, keeper);
-    const u64 before = prefix_of_warp(a, shared.prefixes, tile, Run<u64>{u64(count), HAS_VALUE}).value;
+    const u64 before = prefix_of_warp(a, shared.prefixes, tile, Run<Count>{Count(count), 0}).value;
     const int room = room_for(count, before, a.head.limit);
     if (STAGED) {
         IMPEL_PRAGMA(unroll 2)

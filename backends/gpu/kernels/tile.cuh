@@ -63,12 +63,12 @@ IMPEL_DEVICE T shuffle(const T &mine, int lane)
     return member_at<T>(words, 0);
 }
 
-// The sum over this lane and those before it.
-template <class T>
+// The sum over this lane and those before it, for the first LANES.
+template <int LANES = WARP, class T>
 IMPEL_DEVICE T sum_through_lane(T mine)
 {
     IMPEL_UNROLL
-    for (int distance = 1; distance < WARP; distance *= 2) {
+    for (int distance = 1; distance < LANES; distance *= 2) {
         const T earlier = shuffle(mine, lane_index() - distance);
         mine += lane_index() >= distance ? earlier : 0;
     }

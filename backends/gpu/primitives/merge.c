@@ -65,6 +65,7 @@ impel_status gpu_merge(impel_job *job, const impel_merge_task *t)
         .less = t->order.less,
         .out = &t->out,
         .count = t->count,
+        .types = {{"Count", count_type(sets ? t->a.n + t->b.n : 0)}},
         .rows = {{"AKey", &t->a.keys}, {"BKey", &t->b.keys}, {"AWhole", &a_whole}, {"BWhole", &b_whole}},
         .constants = {[MERGE_KIND] = {"KIND", (int)t->kind},
                       [MERGE_STAGED] = {"STAGED", row_size(&t->a.keys) <= LARGEST_STAGED_KEY},

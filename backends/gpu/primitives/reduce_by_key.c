@@ -14,17 +14,11 @@ static const gpu_kernel kernel = {
 
 impel_status gpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *t)
 {
-    const gpu_task task = {
-        &kernel,
-        t->n,
-        .in = &t->in,
-        .keys = &t->keys,
-        .op = &t->op,
-        .differs = t->differs,
-        .out = &t->out,
-        .second = &t->keys_out,
-        .count = t->count,
-        .types = {{"Count", t->n <= UINT32_MAX ? impel_type_of(uint32_t) : impel_type_of(uint64_t)}}};
+    const gpu_task task = {&kernel,           t->n,
+                           .in = &t->in,      .keys = &t->keys,
+                           .op = &t->op,      .differs = t->differs,
+                           .out = &t->out,    .second = &t->keys_out,
+                           .count = t->count, .types = {{"Count", count_type(t->n)}}};
     launch l;
     const impel_status status = launch_prepare(&l, job, &task);
     if (status)

@@ -12,11 +12,17 @@ static const gpu_kernel kernel = {
 
 impel_status gpu_select(impel_job *job, const impel_select_task *t)
 {
-    const gpu_task task = {&kernel,           t->n,
-                           .in = &t->in,      .keys = &t->keys,
-                           .flag = t->keep,   .differs = t->differs,
-                           .out = &t->out,    .second = &t->rejects,
-                           .count = t->count, .constants = {{"REJECTS", t->rejects.count > 0}}};
+    const gpu_task task = {&kernel,
+                           t->n,
+                           .in = &t->in,
+                           .keys = &t->keys,
+                           .flag = t->keep,
+                           .differs = t->differs,
+                           .out = &t->out,
+                           .second = &t->rejects,
+                           .count = t->count,
+                           .types = {{"Count", count_type(t->n)}},
+                           .constants = {{"REJECTS", t->rejects.count > 0}}};
     launch l;
     const impel_status status = launch_prepare(&l, job, &task);
     if (status)

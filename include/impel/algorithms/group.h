@@ -19,7 +19,8 @@ IMPEL_API impel_status impel_run_length_encode(impel_policy p, impel_range in, i
 
 /* out[s] = init op in[offsets[s]] op ... op in[offsets[s + 1] - 1]. The integer offsets are one more than the segments;
  * one that decreases or passes the length of `in` is IMPEL_E_RANGE. An empty segment gives init. The time does not
- * depend on how uneven the segments are. Scratch: 8 bytes for each segment. */
+ * depend on how uneven the segments are. Scratch: 8 bytes for each segment, but none on a CPU if the offsets are an
+ * array of 64-bit integers. */
 IMPEL_API impel_status impel_segmented_reduce(impel_policy p, impel_range in, impel_range offsets, impel_range out,
                                               impel_value init, impel_fn op);
 
