@@ -94,8 +94,8 @@ impel_status cpu_select(impel_job *job, const impel_select_task *task)
     run.mid_run = false;
     schedule_start(&run.s, job, task->n, &nodes);
     schedule_prefetches(&run.s);
-    run.s.block_length =
-        balanced_length(&run.s, run.s.threads == 1 ? LONE_BLOCK_BYTES : BLOCK_BYTES, row_bytes(&task->in));
+    run.s.block_length = balanced_length(&run.s, run.s.threads == 1 ? LONE_BLOCK_BYTES : BLOCK_BYTES,
+                                         row_bytes(&task->in) * (task->rejects.count ? 2 : 1));
     run.s.holds = &task->in;
     run.s.held = run.s.block_length;
     run.s.extra_bytes = flag_room(&run.s) + (task->rejects.count ? row_room(&task->in, run.s.held) : 0);

@@ -116,8 +116,9 @@ void check_call(impel_policy p, shape s, size_t n, int pattern, uint64_t seed)
 void finish_at(const char *file, int line, trial *t, impel_status status)
 {
     t->calls++;
-    if (!status && t->shape.flags & QUEUED)
-        status = impel_synchronize(t->waiting);
+    /* An error that a GPU call returns at once may arrive here as well, and must not be left for the next call. */
+    const impel_status later = t->shape.flags & QUEUED ? impel_synchronize(t->waiting) : IMPEL_OK;
+    status = status ? status : later;
     expect_status_at(file, line, status, t->too_short ? IMPEL_E_RANGE : IMPEL_OK, algorithm_name(t->shape.algorithm));
 }
 
