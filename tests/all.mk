@@ -15,7 +15,7 @@ test: $(filter setup,$(MAKECMDGOALS)) ## Run every check, with warnings as error
 
 # It is the second compiler's build too. The CPU's loops have so many accesses that inline checks take minutes to compile.
 SANITIZED_BUILD := BUILD=$(BUILD)/sanitizers CC=clang CXX=clang++ NVCC= SANITIZE=address,undefined CFLAGS='-O1 -g1' \
-    CXXFLAGS='-O1 -g1 -fno-sanitize=function,vptr' CPU_LOOP_FLAGS='$(LIBRARY_FLAGS) -ffp-contract=off \
+    CXXFLAGS='-O1 -g1 -fno-sanitize=function,vptr' CPU_LOOP_FLAGS='$$(LIBRARY_FLAGS) -ffp-contract=off \
     -fno-sanitize=null,pointer-overflow -fsanitize-trap=undefined -fsanitize-address-outline-instrumentation'
 # Tests ask for impossible sizes on purpose. The leak checker misreads the thread-local storage of an opened libomp.
 SANITIZER_OPTIONS := ASAN_OPTIONS=detect_leaks=1:allocator_may_return_null=1:intercept_tls_get_addr=0:handle_sigill=1 \

@@ -42,25 +42,14 @@ void schedule_sparingly(schedule *s)
         s->threads = 1;
 }
 
-static size_t streamed_bytes(const schedule *s)
+void schedule_prefetches(schedule *s)
 {
     size_t bytes = 0;
     for (size_t k = 0; k < s->nodes.stream_count; k++)
         bytes += s->nodes.streams[k]->type.size;
-    return bytes;
-}
-
-bool gains_by_prefetch(const schedule *s)
-{
-    return (BURSTS_ON_ANY_CPU || is_intel) && AHEAD_TILES && s->nodes.stream_count &&
-           s->n >= FAR_BYTES / streamed_bytes(s);
-}
-
-void schedule_prefetches(schedule *s)
-{
-    if (!gains_by_prefetch(s))
+    if (!bytes || s->n < FAR_BYTES / bytes || !(BURSTS_ON_ANY_CPU || is_intel))
         return;
-    s->tile_length = smaller(s->tile_length, larger(rounded(FAR_TILE_BYTES / streamed_bytes(s)), 16));
+    s->tile_length = smaller(s->tile_length, larger(rounded(FAR_TILE_BYTES / bytes), 16));
     s->ahead = AHEAD_TILES * s->tile_length;
 }
 

@@ -29,7 +29,7 @@ typedef struct schedule {
     size_t n;
     footprint nodes;
     size_t tile_length;
-    size_t ahead; /* how many positions ahead the input is prefetched; 0 if it is not */
+    size_t ahead; /* how many positions on a tile prefetches its input; 0 if it does not */
     int threads;
 
     /* A primitive sets these between schedule_start and schedule_run. */
@@ -54,9 +54,6 @@ void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *node
 
 /* For a primitive that adds little work to its nodes: unless those are costly, a large team needs a longer input. */
 void schedule_sparingly(schedule *s);
-
-/* Whether the input is long, and the processor one that gains by bursts of prefetches. */
-bool gains_by_prefetch(const schedule *s);
 
 /* For a long input, may shorten the tiles and set `ahead`, so that the memory does not idle while a tile is worked on.
  */

@@ -1,6 +1,8 @@
 #include "blocks.h"
 #include "cpu.h"
 
+#include <string.h>
+
 typedef struct copy_run {
     schedule s;
     const impel_copy_task *task;
@@ -53,6 +55,19 @@ static bool copy_block(schedule *s, worker *w, block b)
     return true;
 }
 
+/* On one thread that loop needs no engine, and no scratch for one. */
+static void copy_directly(const impel_copy_task *task)
+{
+    const impel_store *only = &task->out.store[0];
+    const void *in[IMPEL_MAX_PARAMETERS];
+    for (size_t k = 0; k < only->value->arg_count; k++)
+        in[k] = only->value->args[k]->data;
+    if (impel_expr_contiguous(only->value))
+        memcpy(only->target->data, only->value->data, task->n * only->value->type.size);
+    else
+        map_loop_of(only->value)(task->n, only->target->data, in, 0);
+}
+
 static bool first_flag(copy_run *run)
 {
     tiles engine;
@@ -74,6 +89,11 @@ impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
     schedule_start(&run.s, job, task->n, &nodes);
     if (!task->mask)
         schedule_sparingly(&run.s);
+    if (!task->mask && run.s.threads == 1 && needs_no_buffer(task) &&
+        task->n < BYPASS_BYTES / task->out.store[0].target->type.size) {
+        copy_directly(task);
+        return IMPEL_OK;
+    }
     schedule_prefetches(&run.s);
     run.s.block_length = balanced_length(&run.s, 2 * (size_t)STREAM_BLOCK_BYTES, nodes.bytes);
     run.s.extra_bytes = task->mask ? run.s.tile_length * sizeof(uint64_t) : 0;

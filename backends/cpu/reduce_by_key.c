@@ -19,7 +19,6 @@ static size_t fold_block(keyed_run *run, worker *w, block b, run_folds *f, void 
     f->ends[-1] = true;
     for (size_t done = 0; done < b.count && !t->faulted; done += piece) {
         const size_t end = smaller(done + piece, b.count);
-        prefetch_ahead(&run->chain.s, b.first + done, piece);
         find_ends(t, &task->keys, task->differs, task->n, b.first + done, end - done, f->ends + done);
         for (size_t at = done; at < end; at += t->length) {
             const window tile = window_at(t, b.first + at, smaller(t->length, end - at), NULL);
@@ -66,7 +65,6 @@ impel_status cpu_reduce_by_key(impel_job *job, const impel_reduce_by_key_task *t
     run.closed = 0;
     schedule_start(s, job, task->n, &nodes);
     chain_start(&run.chain, &task->in, &task->op, row_bytes(&task->keys));
-    s->ahead = gains_by_prefetch(s) ? s->held : 0;
     s->extra_bytes += row_room(&task->keys, s->block_length);
     s->large_output = &task->out;
     s->visit = reduce_runs;

@@ -117,9 +117,9 @@ static const struct {
     CASE(scatter, I32, PLAIN, 0, 3000),
     CASE(swap_ranges, I32, STRIDED, IN_PLACE, 3000),
     CASE(shuffle, I32, PLAIN, IN_PLACE, 3000),
-    CASE(reduce, I32, PLAIN, 0, 5000),
+    CASE(reduce, I32, REVERSED, 0, 5000), /* on one thread a plain one takes no memory */
     CASE(minmax_element, I32, PLAIN, 0, 5000),
-    CASE(find, I32, PLAIN, 0, 5000),
+    CASE(find, I32, REVERSED, 0, 5000),
     CASE(inclusive_scan, I32, PLAIN, IN_PLACE, 5000),
     CASE(remove_if, I32, PLAIN, IN_PLACE, 5000),
     CASE(stable_partition, I32, PLAIN, IN_PLACE, 5000),

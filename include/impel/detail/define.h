@@ -94,7 +94,7 @@
         T const *impel_x_ = (T const *)impel_in_;                                                                   \
         T impel_sum_ = impel_x_[0];                                                                                 \
         size_t impel_i_ = 1;                                                                                        \
-        if (sizeof(T) <= 16 && impel_n_ >= 32) {                                                                    \
+        if (sizeof(T) <= 16 && impel_n_ >= 128) {                                                                   \
             const size_t impel_chunk_ = impel_n_ / 8;                                                               \
             T impel_part_[8];                                                                                       \
             for (size_t impel_k_ = 0; impel_k_ < 8; impel_k_++)                                                     \
