@@ -74,33 +74,37 @@ static void read_piece(const reduce_run *run, worker *w, size_t first, size_t co
     }
 }
 
-static const void *factor_at(const reduce_run *run, worker *w, const impel_expr *factor, const window *at)
+static void fold_plain(const reduce_run *run, size_t first, size_t count, element *sum)
 {
-    return run->plain ? element_at(factor, at->first) : evaluate(&w->engine, factor, at, NULL);
+    const impel_expr *in = run->task->in.column[0];
+    if (run->dot)
+        run->dot(count, element_at(in->args[0], first), element_at(in->args[1], first), sum);
+    else
+        operator_fold(&run->op, (const void *[]){in->data}, first, count, sum);
 }
 
 /* False after a fault. A plain input needs no worker. */
 static bool fold_piece(const reduce_run *run, worker *w, size_t first, size_t count, element *sum)
 {
-    const impel_expr *in = run->task->in.column[0];
+    if (!w || run->plain) {
+        fold_plain(run, first, count, sum);
+        return true;
+    }
+    tiles *t = &w->engine;
     const void *columns[IMPEL_MAX_COLUMNS];
     if (run->dot) {
         prefetch_ahead(&run->s, first, count);
-        const window at = run->plain ? (window){.first = first} : window_at(&w->engine, first, count, NULL);
+        const window at = window_at(t, first, count, NULL);
         for (size_t k = 0; k < 2; k++)
-            columns[k] = factor_at(run, w, in->args[k], &at);
-    } else if (run->plain) {
-        columns[0] = element_at(in, first);
+            columns[k] = evaluate(t, run->task->in.column[0]->args[k], &at, NULL);
+        if (!t->faulted)
+            run->dot(count, columns[0], columns[1], sum);
     } else {
         read_piece(run, w, first, count, columns);
+        if (!t->faulted)
+            operator_fold(&run->op, columns, 0, count, sum);
     }
-    if (!run->plain && w->engine.faulted)
-        return false;
-    if (run->dot)
-        run->dot(count, columns[0], columns[1], sum);
-    else
-        operator_fold(&run->op, columns, 0, count, sum);
-    return true;
+    return !t->faulted;
 }
 
 static bool reduce_block(schedule *s, worker *w, block b)
