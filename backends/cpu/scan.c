@@ -88,6 +88,27 @@ static size_t piece_length(const scan_run *run, const tiles *t, size_t first)
     return past_line ? run->step - smaller(run->step - 1, past_line / target->type.size) : run->step;
 }
 
+/* Prefetches of the block that this thread is likely to take next keep pace with the work on this one, whose positions
+ * `at` to `at + count` are some quarters of that work. */
+static void prefetch_next_block(const schedule *s, block b, size_t at, size_t count, size_t quarters_before,
+                                size_t quarters)
+{
+    const size_t next = b.first + (size_t)s->threads * s->block_length;
+    prefetch_inputs(s, next + (b.count * quarters_before + at * quarters) / 4, count * quarters / 4);
+}
+
+static void find_all_ends(const scan_run *run, tiles *t, block b, unsigned char *ends)
+{
+    const impel_scan_task *task = run->task;
+    const size_t step = run->step ? 2 * run->step : b.count;
+    for (size_t at = 0; at < b.count; at += step) {
+        const size_t count = smaller(step, b.count - at);
+        if (run->step)
+            prefetch_next_block(&run->s, b, at, count, 0, KEY_QUARTERS);
+        find_ends(t, &task->keys, task->differs, task->n, b.first + at, count, ends + at);
+    }
+}
+
 static bool scan_block(schedule *s, worker *w, block b)
 {
     scan_run *run = (scan_run *)s;
@@ -97,7 +118,7 @@ static bool scan_block(schedule *s, worker *w, block b)
     if (ends)
         ends[-1] = false;
     if (ends && !run->chained)
-        find_ends(t, &task->keys, task->differs, task->n, b.first, b.count, ends);
+        find_all_ends(run, t, b, ends);
     const void *columns[IMPEL_MAX_COLUMNS];
     read_run(t, &task->in, b.first, b.count, w->columns, !task->in_place || task->in.count == 1, columns);
     carry own;
@@ -110,11 +131,10 @@ static bool scan_block(schedule *s, worker *w, block b)
             find_ends(t, &task->keys, task->differs, task->n, b.first + at, count, ends + at);
         if (t->faulted)
             return false;
-        if (run->step &&
-            !(ends &&
-              run->chained)) /* alone, a little further on; else the block that this thread is likely to take next */
-            prefetch_inputs(s, b.first + at + (run->chained ? 2 * run->step : (size_t)s->threads * s->block_length),
-                            count);
+        if (run->step && !run->chained)
+            prefetch_next_block(s, b, at, count, ends ? KEY_QUARTERS : 0, ends ? 4 - KEY_QUARTERS : 4);
+        else if (run->step && !ends)
+            prefetch_inputs(s, b.first + at + 2 * run->step, count);
         scan_piece(run, w, b, at, count, columns, ends, mine);
     }
     if (ends && ends[b.count - 1] && !task->init.count)
