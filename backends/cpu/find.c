@@ -14,8 +14,8 @@ typedef struct find_run {
 /* The loop for a match that compares plain memory with one number. It would take a NaN to equal a NaN. */
 static locate_loop *locator_of(const impel_expr *match)
 {
-    if (match->kind != IMPEL_EXPR_BUILTIN || match->operation != IMPEL_EQUAL_TO ||
-        !impel_expr_contiguous(match->args[0]) || match->args[1]->kind != IMPEL_EXPR_CONSTANT)
+    if (!is_builtin(match, IMPEL_EQUAL_TO) || !impel_expr_contiguous(match->args[0]) ||
+        match->args[1]->kind != IMPEL_EXPR_CONSTANT)
         return NULL;
     const impel_expr *value = match->args[1];
     const bool is_nan = (value->type.kind == IMPEL_F32 && isnan(*(const float *)value->data)) ||

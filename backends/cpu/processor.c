@@ -88,13 +88,12 @@ impel_scan_loop *scan_loop_of(const impel_expr *op)
 
 runs_loop *runs_loop_of(const impel_expr *op)
 {
-    return op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS ? (*run_sums)[operand_kind(op)] : NULL;
+    return is_builtin(op, IMPEL_PLUS) ? (*run_sums)[operand_kind(op)] : NULL;
 }
 
 dot_loop *dot_loop_of(const impel_expr *op, const impel_expr *in)
 {
-    const bool fits = op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS && in->kind == IMPEL_EXPR_BUILTIN &&
-                      in->operation == IMPEL_MULTIPLIES;
+    const bool fits = is_builtin(op, IMPEL_PLUS) && is_builtin(in, IMPEL_MULTIPLIES);
     return fits ? (*dots)[operand_kind(op)] : NULL;
 }
 

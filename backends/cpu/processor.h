@@ -8,6 +8,11 @@ extern const move_loops *moves;
 extern const flag_loops *flagged;
 extern bool is_intel;
 
+static inline bool is_builtin(const impel_expr *e, impel_operation operation)
+{
+    return e->kind == IMPEL_EXPR_BUILTIN && e->operation == operation;
+}
+
 /* For a CAST, BUILTIN or CALL. */
 impel_map_loop *map_loop_of(const impel_expr *e);
 

@@ -29,8 +29,8 @@ static const impel_expr *counted_flags(const impel_reduce_task *task)
 {
     const impel_expr *in = task->in.column[0];
     const impel_expr *op = task->op.column[0];
-    const bool sums = task->in.count == 1 && op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS &&
-                      (in->type.kind == IMPEL_U64 || in->type.kind == IMPEL_I64);
+    const bool sums =
+        task->in.count == 1 && is_builtin(op, IMPEL_PLUS) && (in->type.kind == IMPEL_U64 || in->type.kind == IMPEL_I64);
     return sums && in->kind == IMPEL_EXPR_CAST && in->args[0]->type.kind == IMPEL_BOOL ? in->args[0] : NULL;
 }
 

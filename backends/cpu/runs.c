@@ -147,7 +147,7 @@ static void scan_all(run_folds *f, const run_chain *chain, worker *w, const void
         memcpy(&sum, in, width);
         memcpy(scanned, &sum, width);
         /* Sums of integers can be taken apart again, which is cheaper than restarting them. */
-        const bool subtracts = op->kind == IMPEL_EXPR_BUILTIN && op->operation == IMPEL_PLUS && chain->op.exact;
+        const bool subtracts = is_builtin(op, IMPEL_PLUS) && chain->op.exact;
         scan_loop_of(op)(count - 1, in + width, scanned + width, &sum, subtracts ? NULL : ends, NULL, chain->op.bound);
         flagged->compress(count, width, sums, scanned, ends);
         if (subtracts) {

@@ -45,7 +45,8 @@ void fold_listed(run_folds *f, const run_chain *chain, worker *w, size_t first, 
 void fold_flagged(run_folds *f, const run_chain *chain, worker *w, size_t first, size_t count,
                   const unsigned char *ends);
 
-/* Completes the block's first fold with what came before, and leaves its rest for the next. It needs the turn. */
+/* Completes the block's first fold with what came before, and leaves its rest for the next. Blocks must join in order.
+ */
 void join_folds(run_folds *f, run_chain *chain);
 
 /* Copy between a single element and place `at` in the sums. */

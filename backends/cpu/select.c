@@ -21,13 +21,14 @@ static size_t flag_room(const schedule *s)
     return whole_lines(64 + s->tile_length);
 }
 
-static size_t pack_kept(const schedule *s, worker *w, const impel_select_task *task, block b, void *const *rejects)
+static size_t pack_kept(const select_run *run, worker *w, block b, void *const *rejects)
 {
+    const impel_select_task *task = run->task;
     tiles *t = &w->engine;
     size_t kept = 0;
     for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
         const window at = window_at(t, b.first + done, smaller(t->length, b.count - done), NULL);
-        prefetch_ahead(s, at.first, at.count);
+        prefetch_ahead(&run->s, at.first, at.count);
         const unsigned char *flags = evaluate(t, task->keep, &at, NULL);
         if (task->rejects.count && !t->faulted) {
             flagged->invert(at.count, flags_of(w), flags);
@@ -39,15 +40,16 @@ static size_t pack_kept(const schedule *s, worker *w, const impel_select_task *t
 }
 
 /* The block's first element is among them, whether it starts a run or not. Leaves in ends[-1] if its last ends one. */
-static size_t pack_firsts(const schedule *s, worker *w, const impel_select_task *task, block b)
+static size_t pack_firsts(const select_run *run, worker *w, block b)
 {
+    const impel_select_task *task = run->task;
     tiles *t = &w->engine;
     unsigned char *ends = flags_of(w);
     size_t kept = 0;
     ends[-1] = true;
     for (size_t done = 0; done < b.count && !t->faulted; done += t->length) {
         const size_t count = smaller(t->length, b.count - done);
-        prefetch_ahead(s, b.first + done, count);
+        prefetch_ahead(&run->s, b.first + done, count);
         find_ends(t, &task->keys, task->differs, task->n, b.first + done, count, ends);
         const window at = window_at(t, b.first + done, count, NULL);
         kept = pack_flagged(t, &task->in, &at, ends - 1, w->columns, kept);
@@ -64,7 +66,7 @@ static bool select_block(schedule *s, worker *w, block b)
     void *rejects[IMPEL_MAX_COLUMNS];
     if (task->rejects.count)
         lay_out_row(&task->in, s->held, (char *)w->extra + flag_room(s), rejects);
-    const size_t packed = task->keep ? pack_kept(s, w, task, b, rejects) : pack_firsts(s, w, task, b);
+    const size_t packed = task->keep ? pack_kept(run, w, b, rejects) : pack_firsts(run, w, b);
     if (t->faulted || !await_turn(s, b))
         return false;
     const size_t first = run->produced;

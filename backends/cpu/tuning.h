@@ -29,9 +29,9 @@
     X(FAR_BYTES, 8 << 20)                 /* an input at least this large is prefetched */ \
     X(STEP_BYTES, 1024)                   /* what is worked on between two bursts of such prefetches */ \
     X(KEY_QUARTERS, 1)                    /* of a keyed scan's prefetches, made while it compares keys */ \
-    X(FAR_TILE_BYTES, 2048)               /* of such an input in one tile, where tiles alternate with the bursts */ \
-    X(BURSTS_ON_ANY_CPU, 0)               /* else only on Intel's: a Xeon gains a fifth, and an EPYC loses */ \
+    X(FAR_TILE_BYTES, 2048)               /* of a far input in one tile, where tiles alternate with the bursts */ \
     X(AHEAD_TILES, 2)                     /* how far ahead those bursts are */ \
+    X(BURSTS_ON_ANY_CPU, 0)               /* else only on Intel's: a Xeon gains a fifth, and an EPYC loses */ \
     X(RUNS_AHEAD_BYTES, 4096)             /* how far ahead the sums of short runs prefetch */ \
     X(FAR_TARGET_BYTES, 2 << 20)          /* a scatter's target at least this large is prefetched ... */ \
     X(PREFETCH_DISTANCE, 32)              /* ... this many elements ahead */ \
