@@ -287,6 +287,12 @@ static void plan_bins_by_sorting(plan *p, const aggregate_arguments *a, const im
     scatter->in_place = continues;
 }
 
+static void plan_continued_bins(plan *p, const void *arguments, const impel_reduce_by_index_task *task,
+                                const impel_tuple *out)
+{
+    plan_bins_by_sorting(p, arguments, task, out, true);
+}
+
 static void plan_reduce_by_index(plan *p, const aggregate_arguments *a)
 {
     impel_reduce_by_index_task task = {.bins = range_length(range_of(a->out))};
@@ -322,6 +328,7 @@ static void plan_reduce_by_index(plan *p, const aggregate_arguments *a)
         plan_step(p, STEP_REDUCE_BY_INDEX)->reduce_by_index = task;
         plan_step_length(p, plan_prefix_length(p, task.n));
         plan_fallback(p);
+        p->plan_bins_fallback = plan_continued_bins;
     }
     plan_bins_by_sorting(p, a, &task, &out, continues);
     PLAN_UP_TO_COUNT(p, .in = {a->indices, a->in, a->stencil}, .first_step = p->step_count);

@@ -5,10 +5,25 @@
 #include "core/run/compile_for.h"
 #include "core/run/contracts.h"
 #include "core/run/execute.h"
+#include "core/run/pieces.h"
 #include "core/run/wait.h"
 #include "core/system/profiler.h"
 
 #include <stdlib.h>
+
+/* Staging has changed the plan that failed, so the call is planned again. */
+static RARELY_CALLED impel_status run_in_pieces(const policy *p, const impel_call *call, size_t wanted)
+{
+    plan *work = plan_take();
+    if (!work)
+        return IMPEL_E_MEMORY;
+    work->on_device = true;
+    work->threshold = p->has_threshold ? p->threshold : SIZE_MAX;
+    call->what->plan(work, call->arguments);
+    const impel_status status = execute_in_pieces(p, work, call->what->name, call->arguments, wanted);
+    plan_return(work);
+    return status;
+}
 
 /* Plans the call, and runs the plan unless `p` is NULL. With `only_compiles` it plans for a GPU and runs nothing. With
  * `started`, the device is to read the count of the call's prefixes, and *started says whether any step has run. */
@@ -32,8 +47,9 @@ static impel_status plan_and_use(const policy *p, const impel_call *call, bool o
         status = only_compiles ? compile_steps(p, work, name) : execute(p, work, name);
     if (started)
         *started = work->started;
+    const size_t wanted = work->wanted;
     plan_return(work);
-    return status;
+    return p && wanted ? run_in_pieces(p, call, wanted) : status;
 }
 
 static impel_status plan_and_run(const policy *p, const impel_call *call)

@@ -94,6 +94,11 @@ typedef struct plan {
     size_t step_count;
     size_t fallback_step; /* A fallback has the steps from this one on. It is 0 if there is none. */
     size_t fallback_expr; /* It alone uses the nodes from this one on. It is SIZE_MAX if there is none. */
+    /* A plan with a reduce_by_index step sets this. It adds the fallback of a task that goes on from `out`. */
+    void (*plan_bins_fallback)(struct plan *p, const void *arguments, const impel_reduce_by_index_task *task,
+                               const impel_tuple *out);
+    /* It is 0 unless a job with staging ran out of memory and changed nothing. It had asked for this many bytes. */
+    size_t wanted;
     int depth;
     plan_expr spare; /* Builders return this node once the plan is full. */
     plan_expr exprs[IMPEL_MAX_EXPRESSIONS];

@@ -105,8 +105,7 @@ static inline impel_status run_steps(job *j, plan *work)
     return status;
 }
 
-/* Host memory is touched now, not in stream order, so everything that the call follows must be complete. */
-static impel_status catch_up(const policy *p)
+impel_status catch_up(const policy *p)
 {
     const impel_status status = stream_settle(policy_stream(p));
     return status || !p->pending ? status : event_wait_for_predecessors(p->pending);
@@ -193,6 +192,14 @@ static void lend_plan_scratch(job *j, plan *work)
     }
 }
 
+static RARELY_CALLED size_t bytes_wanted(const job *j)
+{
+    size_t size = j->refused;
+    for (const allocation *b = j->scratch; b && size < SIZE_MAX / 2; b = b->next)
+        size += b->needed ? b->needed : b->size;
+    return size ? size : 1;
+}
+
 /* Runs a job that has begun. Returns with *handed_over set, or with the job finished. */
 static impel_status run_job(const policy *p, job *j, plan *work, bool *handed_over)
 {
@@ -201,6 +208,8 @@ static impel_status run_job(const policy *p, job *j, plan *work, bool *handed_ov
     if (!devices)
         lend_plan_scratch(j, work);
     impel_status status = launch(p, j, work, &staged);
+    if (status == IMPEL_E_MEMORY && staged.count && devices && !p->no_staging)
+        work->wanted = bytes_wanted(j);
     if (!status && p->pending && !staged.count && !j->shared.capturing) {
         j->can_fail = data_can_fail(work);
         *handed_over = job_queue(j);

@@ -27,6 +27,7 @@ typedef struct job {
     device_record *where;
     impel_allocator allocator;
     allocation *scratch;
+    size_t refused;              /* This is the size of the latest scratch that could not be had. */
     unsigned char *plan_scratch; /* This is what is left of the plan's own scratch, if the job may use that. */
     size_t plan_scratch_bytes;
     allocation **plan_borrowed; /* A copy of `scratch` goes here, where it outlasts a cancelled thread's stack. */

@@ -48,8 +48,10 @@ static __attribute__((noinline)) impel_status borrow_scratch(job *j, size_t size
         return job_take_captured(j, size, memory);
     allocation *taken = NULL;
     const impel_status status = memory_for_scratch(j->where, &j->allocator, j->shared.stream, size, &taken);
-    if (status)
+    if (status) {
+        j->refused = size;
         return status;
+    }
     taken->next = j->scratch;
     j->scratch = taken;
     if (j->plan_borrowed)

@@ -177,11 +177,41 @@ static size_t next_region(const remote *first, size_t available, extent *region,
     return taken;
 }
 
+static bool is_packed(packing *box, const remote *first, size_t members, extent region)
+{
+    return !first->home->devices && packing_find(box, first, members, region);
+}
+
+size_t staging_size(const job *j, plan *p)
+{
+    remote *remotes = malloc(p->expr_count * sizeof *remotes);
+    if (!remotes)
+        return 0;
+    size_t size = 0, count = 0;
+    for (plan_expr *t = p->exprs; t < p->exprs + p->expr_count; t++) {
+        device_record *home = t->use.count && !t->use.temporary ? remote_home(j, t) : NULL;
+        if (home)
+            remotes[count++] = (remote){t, home, extent_of(t), addresses_of(t)};
+        else if (t->use.count && t->use.temporary && t->expr.id < p->fallback_expr)
+            size += t->use.count * t->use.width;
+    }
+    qsort(remotes, count, sizeof *remotes, by_address);
+    for (size_t done = 0, members; done < count; done += members) {
+        extent region;
+        packing box;
+        bool contents = false;
+        members = next_region(remotes + done, count - done, &region, &contents);
+        size += is_packed(&box, remotes + done, members, region) ? box.size : region.size;
+    }
+    free(remotes);
+    return size;
+}
+
 static impel_status stage_region(remote *first, size_t members, extent region, bool contents, job *j, plan *p,
                                  const impel_stream *stream)
 {
     packing box;
-    const bool packs = !first->home->devices && packing_find(&box, first, members, region);
+    const bool packs = is_packed(&box, first, members, region);
     const extent moved = packs ? (extent){box.corner, box.size} : region;
     const size_t skew = moved.low % IMPEL_MAX_ALIGNMENT; /* Every element keeps its alignment. */
     void *scratch = NULL;

@@ -21,6 +21,10 @@ impel_status staging_survey(staging *s, job *j, plan *p, bool allowed);
 /* Allocates the temporaries of the plan's fallback, which the survey leaves out. */
 impel_status staging_take_fallback(job *j, plan *p);
 
+/* Returns the bytes of the plan's copies and temporaries, without those of its fallback, or 0 if the host has no
+ * memory. */
+size_t staging_size(const job *j, plan *p);
+
 /* Copies in what the plan reads, and points its nodes at the copies. */
 impel_status staging_copy_in(staging *s, job *j, plan *p, const impel_stream *stream);
 
