@@ -10,7 +10,7 @@
 
 // clang-format off
 IMPEL_SHARED(
-    enum { KEY_RUN = 37, SHORT_SEGMENT_BITS = 5, ZONE_BITS = 3, SAMPLE_BITS = 24 };
+    enum { KEY_RUN = 37, SHORT_SEGMENT_BITS = 5, ZONE_BITS = 3, SAMPLE_BITS = 24, NARROW_BITS = 20 };
 
     typedef enum source {
         SOURCE_NONE,
@@ -25,6 +25,8 @@ IMPEL_SHARED(
         SOURCE_PERMUTATION,
         SOURCE_INDICES,
         SOURCE_OPERANDS,   /* These are random below 2n. */
+        SOURCE_NEEDLES,    /* The first n / 2 of these ascend to 2n. */
+        SOURCE_NARROW,     /* These are random in their low NARROW_BITS. */
         SOURCE_SET,        /* These are a random half of the numbers below 2n, ascending. */
         SOURCE_TWO_SETS,   /* These are two random halves of the numbers below n, one after the other. */
         SOURCE_SHORT,      /* These are the offsets of segments of 32 elements on average. */
@@ -174,6 +176,8 @@ IMPEL_SHARED(
         case SOURCE_RUNS: return i / KEY_RUN;
         case SOURCE_PERMUTATION: return permute(i, c.log2);
         case SOURCE_OPERANDS: return hash(~i) & low_bits(c.log2 + 1);
+        case SOURCE_NEEDLES: return 4 * i + (hash(i) & 3);
+        case SOURCE_NARROW: return hash(i) & low_bits(NARROW_BITS);
         case SOURCE_SET: return member_at(0, i);
         case SOURCE_TWO_SETS: return member_at(i >> (c.log2 - 1), i & last / 2);
         case SOURCE_SHORT:

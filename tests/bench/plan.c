@@ -21,6 +21,7 @@ static const struct {
     {"extras", {TYPED_ROWS, "u32", "max", EVERY, 15, .misaligned = true}},
     {"extras", {"sort,sort_sorted..sort_equal", "u32", "max", EVERY, .milliseconds = 15}},
     {"extras", {"stable_sort_user*", "u32", "max", GPU, .milliseconds = 15}},
+    {"extras", {"sort_narrow", "u32,u64", "max", GPU, .milliseconds = 15}},
     {"extras", {"staging", "u32", "20,26", GPU, .milliseconds = 15}},
     {"extras", {"transform,reduce,scan,copy_if,sort", "u32", "max", VENUE_THREADS, 15, .scaling = true}},
     {"extras", {COMPILED_ROWS, .venues = GPU, .compilation = true}},

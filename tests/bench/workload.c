@@ -30,7 +30,7 @@ static size_t second_length(task what, size_t n, contents aux)
     case TASK_SEGMENTED_SORT:
         return segment_count(aux);
     case TASK_LOWER_BOUND:
-        return n / ELEMENTS_PER_NEEDLE;
+        return aux.from == SOURCE_NEEDLES ? n / 2 : n / ELEMENTS_PER_NEEDLE;
     case TASK_TOP_K:
         return n / 16 < MAX_TOP ? n / 16 : MAX_TOP;
     case TASK_NTH_ELEMENT:
@@ -71,6 +71,7 @@ impel_status workload_load(workload *w, const bench_case *c)
                    .aux = aux,
                    .out = first_element(&w->out, c, size),
                    .aux_out = first_element(&w->aux_out, c, sizeof(uint32_t)),
+                   .key_bits = c->row->in == SOURCE_NARROW ? NARROW_BITS : 8 * (int)size,
                    .threads = c->threads,
                    .user_function = c->row->user_function,
                    .reproducible = c->row->reproducible,

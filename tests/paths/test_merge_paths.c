@@ -2,6 +2,8 @@
 #include "tests/support/paths.h"
 #include "tests/support/suite.h"
 
+#include <impel/atomic.h>
+
 #include <stdlib.h>
 
 RECORD_PATHS;
@@ -171,4 +173,33 @@ TEST_GPU(a_search_goes_from_shared_memory_through_its_table_to_the_range)
         expect_elements(out, expected);
     }
     expect_path("search, 2 steps in shared memory, table of [3-9]");
+}
+
+IMPEL_FUNCTION(bool, counted_less, (uint32_t x, uint32_t y, uint32_t *calls), {
+    impel_atomic_add(calls, 1U);
+    return x < y;
+});
+
+/* Needles that rise, stand still, leap, fall and pass the end make a warp's guess hold and fail in each way. */
+TEST_GPU(a_search_looks_first_near_its_last_result)
+{
+    enum { LENGTH_OF_RANGE = 1 << 17, N = 1 << 17, STEPS = 18 };
+    TABULATE(uint32_t, even, LENGTH_OF_RANGE, 2 * i + 10);
+    const impel_range sorted = input(even, LENGTH_OF_RANGE);
+    for (int pattern = 0; pattern < 4; pattern++) {
+        describe_case("pattern %d", pattern);
+        TABULATE(uint32_t, needles, N,
+                 pattern == 0   ? 3 * i
+                 : pattern == 1 ? i / 700 * 701
+                 : pattern == 2 ? i + (noise(i) % 500 ? 0 : noise(i) % 2000)
+                                : 2 * i - i % 96 / 95 * 187 + 200);
+        TABULATE(uint32_t, expected, N,
+                 needles[i] < 10                        ? 0
+                 : needles[i] > 2 * LENGTH_OF_RANGE + 9 ? LENGTH_OF_RANGE
+                                                        : (needles[i] - 9) / 2);
+        const impel_range out = blank(uint32_t, N), calls = in_out((uint32_t[]){0}, 1);
+        expect_ok(impel_lower_bound(p, sorted, input(needles, N), out, impel_bind(counted_less, calls)));
+        expect_elements(out, expected);
+        expect(pattern > 0 || *(uint32_t *)contents(calls) < (STEPS - 1) * N);
+    }
 }

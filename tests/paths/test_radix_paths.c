@@ -14,7 +14,7 @@ enum { NARROW = 56001, WIDE = 60001 };
 /* Sets the tiles and thresholds of huge inputs. The variable is read once, at the first call. */
 __attribute__((constructor)) static void lower_thresholds(void)
 {
-    setenv("IMPEL_GPU_TUNE", "radix_pairs=512,92,2,0 radix_window=1 radix_wide=60000 binned_scatter=0", 1);
+    setenv("IMPEL_GPU_TUNE", "radix_pairs=512,92,2,0 radix_window=1 radix_wide=60000 radix_ask=1 binned_scatter=0", 1);
 }
 
 typedef struct entry {
@@ -26,6 +26,11 @@ static int compare_entries(const void *left, const void *right)
     const entry *a = left, *b = right;
     return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
                             : (a->position > b->position) - (a->position < b->position);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return (*(const uint64_t *)left > *(const uint64_t *)right) - (*(const uint64_t *)left < *(const uint64_t *)right);
 }
 
 /* Sorts twice, stably and not, and expects that many passes each time. */
@@ -72,6 +77,31 @@ TEST_GPU(passes_over_a_constant_digit_are_skipped)
     describe_case("one key differs");
     TABULATE(uint32_t, x, NARROW, i == NARROW - 1 ? 5 : 0x10005);
     check_sorts(p, x, NARROW, 2);
+}
+
+/* Keys without values start in the spare buffer if a sample expects an odd number of passes. The one key with `rare`
+ * bits escapes the sample, so it makes that guess wrong. */
+TEST_GPU(lone_keys_take_an_odd_number_of_passes)
+{
+    enum { N = 9001 };
+    static const struct {
+        uint64_t usual, rare;
+        const char *ran;
+    } cases[] = {{0xFFFFF, 0, "Onesweep passes: 3"},
+                 {0xFF00000000, 0, "Onesweep passes: 1"},
+                 {0xFF0000, (uint64_t)1 << 60, "Onesweep passes: 2"},
+                 {0xFFFF00, (uint64_t)1 << 60, "Onesweep passes: 4"}};
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        describe_case("case %zu", k);
+        TABULATE(uint64_t, x, N, (noise(i) & cases[k].usual) | (i == 1 ? cases[k].rare : 0));
+        const impel_range keys = in_out(x, N);
+        qsort(x, N, sizeof *x, compare_keys);
+        forget_paths();
+        expect_ok(impel_sort(p, keys, impel_less));
+        expect_path("Onesweep waits for its digits");
+        expect_path(cases[k].ran);
+        expect_elements(keys, x);
+    }
 }
 
 /* With few distinct low digits, some warps of a late pass may ignore the order of their keys, and others must not. */

@@ -47,6 +47,7 @@ static const char *const threshold_names[TUNED_LIMITS] = {[TUNE_STAGING_BUFFER] 
                                                           [TUNE_RADIX_BLOCK] = "radix_block",
                                                           [TUNE_RADIX_WIDE] = "radix_wide",
                                                           [TUNE_RADIX_WINDOW] = "radix_window",
+                                                          [TUNE_RADIX_ASK] = "radix_ask",
                                                           [TUNE_BINNED_SCATTER] = "binned_scatter",
                                                           [TUNE_FOUR_WAY_LOAD] = "four_way_load",
                                                           [TUNE_SEARCH_TOP] = "search_top",

@@ -5,9 +5,9 @@
 
 namespace impel_gpu {
 
-// Calls visit(element) for this block's share of the input.
-template <class Visit>
-IMPEL_DEVICE void visit_share(const Args &a, Visit visit)
+// Calls visit(element) for this block's share of the input, and loaded(position, cells) for each vector that it loads.
+template <class Visit, class Loaded>
+IMPEL_DEVICE void visit_share(const Args &a, Visit visit, Loaded loaded)
 {
     const u64 whole_tiles = a.launch.n / TILE;
     for (u64 tile = block_index(); tile < whole_tiles; tile += block_count()) {
@@ -16,14 +16,24 @@ IMPEL_DEVICE void visit_share(const Args &a, Visit visit)
         fetch_span<true>(a, first, WARP_SPAN, span);
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++) {
+            loaded(first + offset_in_span(r), span.cells[r]);
             IMPEL_UNROLL
             for (int k = 0; k < VECTOR; k++)
                 visit(input(a, first + offset_in_span(r) + k, span.cells[r][k]));
         }
     }
     const u64 stride = u64(block_count()) * THREADS;
-    for (u64 i = whole_tiles * TILE + u64(block_index()) * THREADS + thread_index(); i < a.launch.n; i += stride)
-        visit(input(a, i, fetch_one(a, i)));
+    for (u64 i = whole_tiles * TILE + u64(block_index()) * THREADS + thread_index(); i < a.launch.n; i += stride) {
+        const Cell one[1] = {fetch_one(a, i)};
+        loaded(i, one);
+        visit(input(a, i, one[0]));
+    }
+}
+
+template <class Visit>
+IMPEL_DEVICE void visit_share(const Args &a, Visit visit)
+{
+    visit_share(a, visit, [](u64, const auto &) {});
 }
 
 // Returns the sum of a counter's copies, whose number is a power of two. Each thread starts at another copy, which

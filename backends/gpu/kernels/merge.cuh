@@ -168,6 +168,18 @@ IMPEL_DEVICE void stage_keys(const Args &a, const Tile &tile, MergeKey *to)
         to[k * THREADS + thread] = keys[k];
 }
 
+// A block has no loads in flight while it merges, so it asks the cache for the keys of a later tile.
+IMPEL_DEVICE void prefetch_later_tile(const Args &a, const Split<u64> *splits, u64 number)
+{
+    const u64 later = number + a.params.tiles_ahead;
+    if (!PLAIN_WIDTH || !a.params.tiles_ahead || later >= a.launch.tiles || thread_index() >= 2)
+        return;
+    const bool in_b = thread_index();
+    const u64 from = (&splits[later].i)[in_b], count = (&splits[later + 1].i)[in_b] - from;
+    if (from >= 16 && count >= 16 && count <= TILE)
+        prefetch_column((const MergeKey *)pick(in_b, a.params.b_keys, a.params.a_keys) + from, int(count));
+}
+
 // Stores the outputs numbered `first`, `first` + STEP and so on, below `count`. The loads of a batch come before its
 // stores, because the compiler cannot tell that they do not alias.
 template <int STEP>
@@ -311,6 +323,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
             tile_between(a, shared.stage.items, from, to, least(a.launch.n - number * STRIDE, u64(STRIDE)) + SETS);
         if (STAGED)
             stage_keys(a, tile, shared.stage.items);
+        prefetch_later_tile(a, splits, number);
         if (SETS)
             combine_tile(a, shared, tile, number);
         else

@@ -19,6 +19,7 @@ typedef struct merge_parameters {
     gpu_size most_kept;         /* Sorted inputs cannot give more elements than this. */
     gpu_address splits;         /* Scratch holds where each tile starts in both inputs. If 0, blocks search for it. */
     gpu_size only_splits;       /* This launch fills in the splits and merges nothing. */
+    gpu_size tiles_ahead;       /* A block prefetches the keys of the tile this far on, unless it is 0. */
 } merge_parameters;
 
 #endif

@@ -50,12 +50,12 @@ struct PassStorage {
     u32 sums[RADIX_WARPS];
     Digit digit;
     u32 tile;
-    bool is_live, from_spare;
+    bool is_live, is_odd, from_spare;
 };
 
 struct Tile {
     int pass;
-    bool from_spare;
+    bool is_odd, from_spare;
     u32 index;
     int length;
 };
@@ -80,7 +80,7 @@ struct Offsets {
 IMPEL_DEVICE u64 live_passes(const PassState *pass_state)
 {
     const u64 varies = pass_state->varies.all, idle = varies ^ 0x0101010101010101;
-    return PASSES == 1 ? 1 : count_ones(varies) % 2 ? varies | (idle & -idle) : varies;
+    return PASSES == 1 ? 1 : count_ones(varies) % 2 && !pass_state->keys_copied ? varies | (idle & -idle) : varies;
 }
 
 template <class T>
@@ -174,7 +174,7 @@ IMPEL_DEVICE void order_tile(const Args &a, PassStorage &shared, const Tile &til
     PassState *const pass_state = memory_at<PassState>(a.params.pass_state);
     Position *const status =
         (Position *)((char *)pass_state + RADIX_PASS_STATE_BYTES) + u64(tile.index) * RADIX + thread_index();
-    const Position inversion = tile.from_spare ? INCLUSIVE_PREFIX : 0;
+    const Position inversion = tile.is_odd ? INCLUSIVE_PREFIX : 0;
 
     Bits keys[ROUNDS];
     load_items(tile, a.params.keys, padding(a), keys);
@@ -244,7 +244,8 @@ IMPEL_DEVICE void take_tile(const Args &a, PassStorage &shared, int pass)
     if (thread_index() == WARP) {
         const u64 live = live_passes(pass_state);
         shared.is_live = live >> 8 * pass & 1;
-        shared.from_spare = count_ones(live & ((u64(1) << 8 * pass) - 1)) % 2;
+        shared.is_odd = count_ones(live & ((u64(1) << 8 * pass) - 1)) % 2;
+        shared.from_spare = PASSES > 1 && count_ones(live >> 8 * pass) % 2;
         shared.digit = {pass, INFINITE};
         if (block_index() == 0 && shared.is_live)
             pass_state->passes_run++;
@@ -263,7 +264,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
     if (!shared.is_live)
         return;
     const u64 left = a.launch.n - u64(shared.tile) * TILE;
-    const Tile tile = {pass, shared.from_spare, shared.tile, left < TILE ? int(left) : TILE};
+    const Tile tile = {pass, shared.is_odd, shared.from_spare, shared.tile, left < TILE ? int(left) : TILE};
 
     Offsets offsets;
     order_tile(a, shared, tile, offsets);

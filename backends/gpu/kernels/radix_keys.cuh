@@ -13,14 +13,9 @@ constexpr Ordered SIGN_BIT = Ordered(1) << (8 * PASSES - 1);
 constexpr Ordered INFINITE = SIGN_BIT - (Ordered(1) << OPTIONS.fraction_bits);
 
 // The histogram kernel clears this and fills it in for the passes.
-struct PassState {
-    u32 passes_run;
+struct PassState : radix_summary {
     alignas(64) u64 totals[PASSES][RADIX]; // Digits are indexed by their rank in the sorted order.
     u64 tickets[8];
-    union {
-        u8 of_pass[8];
-        u64 all;
-    } varies; // A pass's byte is 1 unless all keys have the same digit in it.
 };
 static_assert(sizeof(PassState) <= RADIX_PASS_STATE_BYTES, "the host reserves that much");
 

@@ -28,7 +28,16 @@ typedef struct radix_sort_parameters {
     unsigned pass;
 } radix_sort_parameters;
 
-/* A PassState starts with an unsigned count of the passes that have run, which the host traces. */
+/* This is the start of a PassState, which the host may read too. */
+typedef struct radix_summary {
+    unsigned passes_run;
+    unsigned keys_copied; /* The spare buffer starts with the same keys as their own. */
+    union {
+        unsigned char of_pass[8];
+        gpu_size all;
+    } varies; /* A pass's byte is 1 unless all keys have the same digit in it. */
+} radix_summary;
+
 enum { RADIX_PASS_STATE_BYTES = 32 << 10 };
 
 #endif

@@ -4,6 +4,9 @@
 //
 // In a long range each deeper node would take a cache line of its own. For many needles, an earlier launch therefore
 // packs more of the tree into a table, which then stays in the cache.
+//
+// Each warp takes a share of consecutive needles. While their results rise in small steps, as those of sorted needles
+// do, it first looks just past its last result.
 
 #include "backends/gpu/kernels/length.cuh"
 #include "backends/gpu/kernels/search.h"
@@ -11,6 +14,7 @@
 namespace impel_gpu {
 
 typedef Conditional<OPTIONS.wide != 0, u64, u32>::type Position;
+constexpr int SPARE_BITS = 64 - 8 * sizeof(Position);
 
 struct SearchStorage {
     Sorted top[OPTIONS.top_nodes];
@@ -41,6 +45,16 @@ struct Searches {
     Position low[ROUNDS], span;
     u32 nodes[ROUNDS];
 
+    IMPEL_DEVICE void start(Position first, Position reach)
+    {
+        span = reach;
+        IMPEL_UNROLL
+        for (int r = 0; r < ROUNDS; r++) {
+            low[r] = first;
+            nodes[r] = 1;
+        }
+    }
+
     // Takes one step for each needle. look(node, position) returns the element to compare with.
     template <class Look>
     IMPEL_DEVICE void step(const Args &a, Look look)
@@ -57,18 +71,36 @@ struct Searches {
             nodes[r] = 2 * nodes[r] + beyond;
         }
     }
+
+    IMPEL_DEVICE void finish(const Args &a)
+    {
+        while (span)
+            step(a, [&](u32, Position at) { return read_Sorted(a, at); });
+    }
 };
 
-IMPEL_DEVICE void search_tile(const Args &a, const SearchStorage &shared, u64 first)
+// This holds the candidates among which a warp expects its next needles. Its span is 0 if it has no such guess.
+struct Guess {
+    Position low, span;
+};
+
+// Returns whether the guess held for all the warp's needles. A result at an end of the candidates proves nothing,
+// unless the range ends there too.
+IMPEL_DEVICE bool search_near(const Args &a, Searches &s, Guess guess)
 {
-    Searches s;
-    s.span = Position(a.params.length);
+    s.start(guess.low, guess.span);
+    s.finish(a);
+    bool missed = false;
     IMPEL_UNROLL
-    for (int r = 0; r < ROUNDS; r++) {
-        s.needles[r] = read_Needle(a, first + r * THREADS < a.launch.n ? first + r * THREADS : first);
-        s.low[r] = 0;
-        s.nodes[r] = 1;
-    }
+    for (int r = 0; r < ROUNDS; r++)
+        missed |= (s.low[r] == guess.low && s.low[r] != 0) ||
+                  (s.low[r] == guess.low + guess.span && s.low[r] != Position(a.params.length));
+    return !ballot(missed);
+}
+
+IMPEL_DEVICE void search_everywhere(const Args &a, const SearchStorage &shared, Searches &s)
+{
+    s.start(0, Position(a.params.length));
     int steps = 0;
     IMPEL_ROLLED
     for (; steps < int(a.params.top_steps); steps++)
@@ -76,15 +108,40 @@ IMPEL_DEVICE void search_tile(const Args &a, const SearchStorage &shared, u64 fi
     IMPEL_ROLLED
     for (; steps < int(a.params.table_steps); steps++)
         s.step(a, [&](u32 node, Position) { return ((const Sorted *)a.params.table)[node]; });
-    while (s.span)
-        s.step(a, [&](u32, Position at) { return read_Sorted(a, at); });
+    s.finish(a);
+}
+
+// Expects the next needles to go on from the last one, with room to advance twice as far as these did. That is worth a
+// try if it leaves fewer candidates than the top of the tree does.
+IMPEL_DEVICE Guess guess_after(const Args &a, const Searches &s)
+{
+    const Position length = Position(a.params.length), last = shuffle(s.low[ROUNDS - 1], WARP - 1);
+    const Position advance = last - shuffle(s.low[0], 0);
+    if (advance >= length >> a.params.top_steps >> 2)
+        return {};
+    const Position low = last - (last != 0), span = ~Position(0) >> (leading_zeros(2 * advance + WARP) - SPARE_BITS);
+    return {low, span < length - low ? span : length - low};
+}
+
+// The positions of a span that lie past the end repeat its first needle.
+IMPEL_DEVICE void search_span(const Args &a, const SearchStorage &shared, u64 first, Guess &guess)
+{
+    Searches s;
+    const int left = elements_from(a, first);
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++)
+        s.needles[r] = read_Needle(a, first + (offset_in_span(r) < left ? offset_in_span(r) : 0));
+    if (!guess.span || !search_near(a, s, guess))
+        search_everywhere(a, shared, s);
     struct Found {
         u64 c0;
     };
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
-        if (first + r * THREADS < a.launch.n)
-            put_one(a, first + r * THREADS, Found{s.low[r]});
+        if (offset_in_span(r) < left)
+            put_one(a, first + offset_in_span(r), Found{s.low[r]});
+    if (!OPTIONS.is_short)
+        guess = guess_after(a, s);
 }
 
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(Args a)
@@ -96,8 +153,11 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(Args a)
                          block_index() * THREADS + thread_index(), block_count() * THREADS);
     fill_tree(a, shared.top, int(a.params.top_steps), thread_index(), THREADS);
     block_barrier();
-    for (u64 first = u64(block_index()) * TILE + thread_index(); first < a.launch.n; first += u64(block_count()) * TILE)
-        search_tile(a, shared, first);
+    const u64 share = (a.launch.tiles + block_count() - 1) / block_count() * WARP_SPAN;
+    u64 first = (u64(block_index()) * WARPS + warp_index()) * share;
+    const u64 end = first + share < a.launch.n ? first + share : a.launch.n;
+    for (Guess guess = {}; first < end; first += WARP_SPAN)
+        search_span(a, shared, first, guess);
 }
 
 } // namespace impel_gpu

@@ -99,7 +99,7 @@ impel_status launch_run(launch *l, const void *parameters, size_t blocks, size_t
 
 impel_status launch_look_back(launch *l, const void *parameters, size_t value_size)
 {
-    l->s.argument.launch.prefetch_distance = prefetch_distance(&l->s, l->gpu);
+    l->s.argument.launch.prefetch_distance = prefetch_distance(l->s.task->n, l->s.loaded_bytes, l->gpu);
     if (l->s.argument.launch.prefetch_distance)
         impel_trace("path: look-back with prefetch");
     if (l->job->length)

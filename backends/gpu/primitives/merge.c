@@ -2,6 +2,7 @@
 #include "backends/gpu/launch/launch.h"
 #include "backends/gpu/primitives/primitives.h"
 #include "backends/gpu/tuning/merge.h"
+#include "backends/gpu/tuning/streaming.h"
 
 #include <assert.h>
 
@@ -53,6 +54,7 @@ static impel_status find_splits(launch *l, merge_parameters *parameters)
     if (!status)
         status = launch_run(l, parameters, divide_up(splits, (size_t)l->s.config.threads), 0);
     parameters->only_splits = false;
+    parameters->tiles_ahead = prefetch_distance(l->s.task->n, tuple_size(l->s.task->tuples[0].tuple), l->gpu) / l->tile;
     return status;
 }
 

@@ -125,6 +125,25 @@ static impel_status copy_back(const radix_sort *s, double_buffer buffer, size_t 
                              s->n * element_size);
 }
 
+/* A pass whose digit never varies still starts all its blocks. So a long sort that may wait first asks which those are,
+ * and launches only the first, which may be needed for the keys to end in their own buffer. */
+static impel_status run_passes(radix_sort *s, launch *l)
+{
+    impel_job *job = s->job;
+    radix_summary summary = {.varies.all = UINT64_MAX};
+    impel_status status = IMPEL_OK;
+    if (job->may_wait && !job->capturing && !job->skip && job->device != ABSENT_DEVICE &&
+        radix_asks_for_passes(s->n, s->bits.type.size, l->gpu)) {
+        impel_trace("path: Onesweep waits for its digits");
+        status = runtime->transfer(job->stream, &summary, (void *)(uintptr_t)s->parameters.pass_state, sizeof summary);
+        status = status ? status : runtime->stream_wait(job->stream);
+    }
+    for (unsigned idle = 0; !status && s->parameters.pass < s->bits.type.size; s->parameters.pass++)
+        if (summary.varies.of_pass[s->parameters.pass] || idle++ == 0)
+            status = launch_run(l, &s->parameters, l->tiles, 0);
+    return status;
+}
+
 static impel_status sort_by_onesweep(radix_sort *s)
 {
     const radix_sort_options options = moving_options(s);
@@ -136,8 +155,8 @@ static impel_status sort_by_onesweep(radix_sort *s)
     impel_trace("path: Onesweep, %d-bit positions, window of %d", options.wide ? 64 : 32, options.window);
     l.shared = onesweep_shared(&l.s, l.gpu);
     status = count_digits(s, l.tiles * RADIX * (options.wide ? 8 : 4));
-    for (; !status && s->parameters.pass < s->bits.type.size; s->parameters.pass++)
-        status = launch_run(&l, &s->parameters, l.tiles, 0);
+    if (!status)
+        status = run_passes(s, &l);
     if (!status)
         status =
             workspace_trace_count(s->job, "Onesweep passes", (const unsigned *)(uintptr_t)s->parameters.pass_state);

@@ -83,7 +83,7 @@ static impel_status fold_segments(impel_job *job, const gpu_task *task, const im
     if (status)
         return status;
     const size_t blocks = blocks_for(&l, bounds, 1);
-    l.s.argument.launch.prefetch_distance = prefetch_distance(&l.s, l.gpu);
+    l.s.argument.launch.prefetch_distance = prefetch_distance(l.s.task->n, l.s.loaded_bytes, l.gpu);
     return launch_run(&l, &parameters, blocks, state_with_statuses(blocks * warps_per_block(&l), sum_size));
 }
 

@@ -109,6 +109,12 @@ static bool is_vast(size_t bytes, const gpu_properties *gpu)
     return bytes >= (size_t)gpu->multiprocessors * VAST;
 }
 
+bool radix_asks_for_passes(size_t n, size_t key_size, const gpu_properties *gpu)
+{
+    return key_size > 4 &&
+           n * key_size >= (size_t)gpu->multiprocessors * tuned_threshold(TUNE_RADIX_ASK, (size_t)4 * VAST);
+}
+
 /* A few tiles all start together, so each must look far back. Among many, a tile finds its predecessor nearly done. */
 int radix_window(size_t n, const gpu_properties *gpu)
 {

@@ -22,6 +22,9 @@ size_t radix_wide_threshold(void);
 /* Returns how many tile statuses Onesweep reads at once when it looks back. */
 int radix_window(size_t n, const gpu_properties *gpu);
 
+/* Returns whether a sort is so long that waiting to learn its idle passes costs less than launching them. */
+bool radix_asks_for_passes(size_t n, size_t key_size, const gpu_properties *gpu);
+
 /* Returns how many copies of each counter the radix histogram keeps in shared memory. */
 size_t radix_histogram_copies(size_t n, size_t key_size, const gpu_properties *gpu);
 

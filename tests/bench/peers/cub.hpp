@@ -1,4 +1,4 @@
-/* CUB is called with its scratch allocated beforehand, and its result is copied to the host. */
+/* CUB is called with its scratch allocated beforehand, and writes its result straight to pinned memory. */
 #ifndef BENCH_PEERS_CUB_HPP
 #define BENCH_PEERS_CUB_HPP
 
@@ -30,12 +30,15 @@ struct device_buffer {
     }
 };
 
-inline device_buffer cub_scratch, cub_result;
+inline device_buffer cub_scratch;
 
-/* Returns where a call leaves its result on the device. */
+/* Returns where a call leaves its result. */
 inline answer *device_answer()
 {
-    return static_cast<answer *>(cub_result.data);
+    static answer *pinned;
+    if (!pinned)
+        check(cudaMallocHost(&pinned, sizeof *pinned));
+    return pinned;
 }
 
 template <class T>
@@ -44,23 +47,21 @@ void finish_cub(const typed<T> &t, answer *a)
     constexpr unsigned indexed =
         TASK(COPY_IF) | TASK(REDUCE_BY_KEY) | TASK(PARTITION) | TASK(UNIQUE) | TASK(MIN_ELEMENT);
     a->rest_in_out = true;
+    check(cudaStreamSynchronize(nullptr));
     if (t.what == TASK_REDUCE)
-        check(cudaMemcpy(&t.sum, &device_answer()->sum, sizeof t.sum, cudaMemcpyDeviceToHost));
+        t.sum = *reinterpret_cast<const T *>(&device_answer()->sum);
     else if (BIT(t.what) & indexed)
-        check(cudaMemcpy(&t.index, &device_answer()->index, sizeof t.index, cudaMemcpyDeviceToHost));
-    else
-        check(cudaStreamSynchronize(nullptr));
+        t.index = device_answer()->index;
 }
 
 /* Enters a family whose `launch`, like CUB's own functions, only gives the size of its scratch when that is null. */
 template <class Family, unsigned Types>
-bool enter_cub()
+bool enter_cub(const char *name = "cub")
 {
     const auto prepare = [](const problem *p) {
         answer unused;
         return with_type<Types>(p, &unused, [](const auto &t) {
             size_t size = 1;
-            cub_result.reserve(sizeof(answer));
             check(Family::launch(t, nullptr, size));
             cub_scratch.reserve(size + 1);
         });
@@ -72,7 +73,7 @@ bool enter_cub()
             finish_cub(t, a);
         });
     };
-    return enter_peer({"cub", VENUE_CUDA, Family::tasks, Types, prepare, run});
+    return enter_peer({name, VENUE_CUDA, Family::tasks, Types, prepare, run});
 }
 
 #endif

@@ -242,8 +242,9 @@ static bool run_on(const options *o, const char *backend, FILE *csv)
                 continue;
             if (!o->sizes.count && r.threads && p->cached_log2)
                 good &= run_case(o, &r, p, v, p->cached_log2);
-            if (!o->sizes.count)
-                good &= run_case(o, &r, p, v, r.threads ? p->cpu_log2 : p->gpu_log2);
+            const int usual = r.threads ? p->cpu_log2 : p->gpu_log2;
+            if (!o->sizes.count && usual)
+                good &= run_case(o, &r, p, v, usual);
             for (int i = 0; i < o->sizes.count; i++)
                 good &= run_case(o, &r, p, v, parse_integer(o->sizes.items[i], "--sizes", SMALLEST_LOG2, MAX_LOG2));
         }

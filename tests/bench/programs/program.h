@@ -69,8 +69,8 @@ typedef struct variant {
 typedef struct program {
     const char *name;
     void (*generate)(instance *d);
-    int cpu_log2, gpu_log2; /* These are the default sizes. They should keep a line to a few tenths of a second. */
-    int cached_log2;        /* If this is not 0, a CPU also runs this size by default. */
+    int cpu_log2, gpu_log2;         /* These are the default sizes, or 0 for none. A line should take under a second. */
+    int cached_log2;                /* If this is not 0, a CPU also runs this size by default. */
     variant variants[MAX_VARIANTS]; /* There may be none. */
 } program;
 
