@@ -108,6 +108,8 @@ impel_status driver_describe(int device, gpu_properties *gpu)
     if (!status)
         status = CALL(cuDeviceGetAttribute, &gpu->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle);
     if (!status)
+        status = CALL(cuDeviceGetAttribute, &gpu->threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, handle);
+    if (!status)
         status =
             CALL(cuDeviceGetAttribute, &gpu->shared, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, handle);
     if (!status)

@@ -232,7 +232,8 @@ const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *vend
                                                .call_on_host = call_on_host,
                                                .allocate_captured = allocate_captured,
                                                .release_captured = release_captured,
-                                               .reads_lengths = true};
+                                               .reads_lengths = true,
+                                               .runs_windows = true};
     static impel_backend_table table = {.size = sizeof table,
                                         .version = IMPEL_BACKEND_VERSION,
                                         .prepare = devices_open,

@@ -67,8 +67,8 @@ impel_status gpu_compile_for(const char *architecture, const impel_backend_table
     if (!warp)
         return IMPEL_OK;
     /* These are the figures of a middling GPU. They only choose among tile sizes. */
-    absent_device =
-        (gpu_properties){.memory = (size_t)16 << 30, .warp = warp, .multiprocessors = 100, .shared = 48 << 10};
+    absent_device = (gpu_properties){
+        .memory = (size_t)16 << 30, .warp = warp, .multiprocessors = 100, .threads = 1024, .shared = 48 << 10};
     snprintf(absent_device.architecture, sizeof absent_device.architecture, "%s", architecture);
     return compiler->open(absent_device.architecture);
 }

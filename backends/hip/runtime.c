@@ -59,6 +59,7 @@ static impel_status describe(int device, gpu_properties *gpu)
     gpu->memory = properties.totalGlobalMem;
     gpu->shared = (int)properties.sharedMemPerBlock;
     gpu->warp = properties.warpSize;
+    gpu->threads = properties.maxThreadsPerMultiProcessor;
     gpu->multiprocessors = properties.multiProcessorCount;
     return IMPEL_OK;
 }

@@ -105,17 +105,14 @@ static const impel_expr *plan_answer(plan *p, progress *g)
 
 /* The start */
 
-/* Pieces group the operands in another way than the whole does. Even a minimum of floats can show that, since it may
- * give either of two zeros. */
-static const char *survey_fold(progress *g, const impel_tuple *in, const impel_tuple *op, size_t carries)
+/* Even a minimum of floats can show how its operands were grouped, since it may give either of two zeros. */
+static void survey_fold(progress *g, const impel_tuple *in, const impel_tuple *op, size_t carries)
 {
     give_tuple_role(&g->roles, in, ROLE_INPUT);
     give_tuple_role(&g->roles, op, ROLE_WHOLE);
-    g->carry_size = carry_size(op, carries);
     for (size_t c = 0; c < op->count; c++)
-        if (!is_integer(op->column[c]->type) && !adds_partial_sums(op->column[c]))
-            return "that could change the result's bits, unless op combines integers or is impel_reproducible_plus";
-    return NULL;
+        g->in_windows |= !is_integer(op->column[c]->type) && !adds_partial_sums(op->column[c]);
+    g->carry_size = g->in_windows ? 0 : carry_size(op, carries);
 }
 
 static void survey_copy(roles *r, const impel_copy_task *task, role given)
@@ -133,10 +130,12 @@ static const char *survey_long_step(progress *g, const planned_step *step)
         return NULL;
     case STEP_REDUCE:
         give_sink_role(r, &step->reduce.out, ROLE_RESULT);
-        return survey_fold(g, &step->reduce.in, &step->reduce.op, 1);
+        survey_fold(g, &step->reduce.in, &step->reduce.op, 1);
+        return NULL;
     case STEP_SCAN:
         give_sink_role(r, &step->scan.out, ROLE_INPUT);
-        return step->scan.keys.count ? "it has keys" : survey_fold(g, &step->scan.in, &step->scan.op, 1);
+        survey_fold(g, &step->scan.in, &step->scan.op, 1);
+        return step->scan.keys.count ? "it has keys" : NULL;
     case STEP_FIND:
         give_role(r, step->find.match, ROLE_INPUT);
         give_role(r, step->find.index, ROLE_RESULT);
@@ -167,7 +166,8 @@ static const char *survey_long_step(progress *g, const planned_step *step)
         give_role(r, step->reduce_by_index.mask, ROLE_INPUT);
         give_tuple_role(r, &step->reduce_by_index.start, ROLE_WHOLE);
         give_sink_role(r, &step->reduce_by_index.out, ROLE_RESULT);
-        return survey_fold(g, &step->reduce_by_index.in, &step->reduce_by_index.op, step->reduce_by_index.bins);
+        survey_fold(g, &step->reduce_by_index.in, &step->reduce_by_index.op, step->reduce_by_index.bins);
+        return NULL;
     default:
         return "it needs all its elements at once";
     }
@@ -337,7 +337,13 @@ void plan_piece(plan *p, progress *g, size_t length, const void *arguments)
     step.n = length;
     const size_t origins[MOVING_ROLES] = {
         [ROLE_INPUT] = g->done, [ROLE_KEPT] = g->produced, [ROLE_REJECTS] = g->done - g->produced};
-    narrow_to_window(p, &g->roles, origins, length);
+    narrow_to_window(p, &g->roles, origins, length, g->in_windows && g->done + length == g->n);
+    if (g->in_windows) {
+        g->window.first = g->done;
+        g->window.end = g->done + length;
+        p->window = &g->window;
+        return;
+    }
     prepare_for_carry(p);
     p->step_count = g->step;
     switch (step.kind) {
@@ -393,6 +399,8 @@ void plan_ending(plan *p, progress *g)
     narrow_to_results(p, &g->roles);
     prepare_for_carry(p);
     p->step_count = 0;
+    if (g->in_windows)
+        return;
     switch (step.kind) {
     case STEP_REDUCE:
         plan_carry_out(p, g, &step.reduce.op, 1, &step.reduce.out);

@@ -63,6 +63,7 @@ plan *plan_take(void)
     p->checks = (deferred_checks){.capacity = SIZE_MAX};
     p->expr_count = p->link_count = p->constant_bytes = p->step_count = 0;
     p->fallback_step = p->wanted = 0;
+    p->window = NULL;
     p->fallback_expr = SIZE_MAX;
     p->depth = 0;
     return p;

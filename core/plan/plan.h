@@ -31,6 +31,7 @@ typedef struct memory_use {
     bool compacted; /* Only as many leading pieces are written as the report's `produced` says. */
     bool result;    /* It is one small element, which needs no staging. */
     bool temporary; /* It is scratch, allocated when the plan runs. */
+    bool moved;     /* Its position 0 has been moved to the start of a window. */
     bool is_alias;  /* An earlier node names the same memory, and stands for it in checks and in the copy back. */
     /* The node lies within this temporary, if any. Until that is allocated, the node's `data` is an offset. */
     const struct plan_expr *base;
@@ -99,6 +100,7 @@ typedef struct plan {
                                const impel_tuple *out);
     /* It is 0 unless a job with staging ran out of memory and changed nothing. It had asked for this many bytes. */
     size_t wanted;
+    impel_window *window; /* If it is set, the only step is whole, and its memory is that of this window. */
     int depth;
     plan_expr spare; /* Builders return this node once the plan is full. */
     plan_expr exprs[IMPEL_MAX_EXPRESSIONS];

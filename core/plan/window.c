@@ -61,17 +61,31 @@ static void leave_out(plan_expr *t)
         t->use.count = 0;
 }
 
-void narrow_to_window(plan *p, const roles *r, const size_t origins[MOVING_ROLES], size_t length)
+static void move_leaf(plan_expr *t, uint64_t positions)
+{
+    t->expr.offset += positions * (uint64_t)t->expr.stride; /* For memory this member is the address. */
+    t->use.moved = true;
+}
+
+void move_window(plan *p, uint64_t positions)
+{
+    for (plan_expr *t = p->exprs; t < p->exprs + p->expr_count; t++)
+        if (t->use.moved)
+            move_leaf(t, positions);
+}
+
+void narrow_to_window(plan *p, const roles *r, const size_t origins[MOVING_ROLES], size_t length, bool keeps_results)
 {
     for (plan_expr *t = p->exprs; t < p->exprs + p->expr_count; t++) {
         const unsigned bits = r->of[t->expr.id];
         if (!bits || bits == RESULT_BIT) {
-            leave_out(t);
+            if (!bits || !keeps_results)
+                leave_out(t);
         } else if (!(bits & MOVING_BITS)) {
             t->use.partly = true; /* What other windows write must be kept. */
         } else if (!t->expr.arg_count) {
             const size_t origin = origins[__builtin_ctz(bits)];
-            t->expr.offset += origin * (uint64_t)t->expr.stride; /* For memory this member is the address. */
+            move_leaf(t, origin);
             t->use.count = t->use.count > origin ? smaller(t->use.count - origin, length) : 0;
         }
     }

@@ -29,8 +29,11 @@ void give_sink_role(roles *r, const impel_sink *sink, role given);
 bool has_windows(const plan *p, const roles *r);
 
 /* Makes position 0 of each moving role stand for its origin, and leaves the plan only the memory that `length`
- * positions use. */
-void narrow_to_window(plan *p, const roles *r, const size_t origins[MOVING_ROLES], size_t length);
+ * positions use, and that of ROLE_RESULT if it `keeps_results`. */
+void narrow_to_window(plan *p, const roles *r, const size_t origins[MOVING_ROLES], size_t length, bool keeps_results);
+
+/* Moves the origins of a narrowed plan on by that many positions, modulo 2^64. */
+void move_window(plan *p, uint64_t positions);
 
 /* Leaves the plan only the memory of ROLE_RESULT. */
 void narrow_to_results(plan *p, const roles *r);

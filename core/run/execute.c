@@ -1,5 +1,6 @@
 #include "core/run/execute.h"
 
+#include "core/plan/window.h"
 #include "core/run/managed.h"
 #include "core/run/report.h"
 #include "core/run/staging.h"
@@ -167,6 +168,16 @@ static impel_status prepare_for_devices(const policy *p, job *j, plan *work, boo
     return status || *moved || !j->where->devices ? status : check_primitives(j, work);
 }
 
+/* Staging needs the window's positions to start at 0, and the backend needs those of the whole. */
+static RARELY_CALLED impel_status run_window(job *j, plan *work)
+{
+    j->shared.window = work->window;
+    move_window(work, -work->window->first);
+    const impel_status status = run_steps(j, work);
+    move_window(work, work->window->first);
+    return status;
+}
+
 static impel_status launch(const policy *p, job *j, plan *work, staging *staged)
 {
     bool moved = false;
@@ -180,7 +191,7 @@ static impel_status launch(const policy *p, job *j, plan *work, staging *staged)
         status = catch_up(p);
     if (!status && staged->count)
         status = staging_copy_in(staged, j, work, policy_stream(p));
-    return status ? status : run_steps(j, work);
+    return status ? status : work->window ? run_window(j, work) : run_steps(j, work);
 }
 
 static void lend_plan_scratch(job *j, plan *work)

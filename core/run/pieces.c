@@ -23,7 +23,8 @@ typedef struct pieces {
     plan *work;
     plan *whole; /* This copy of `work` points into it, so it serves only to restore it. */
     progress progress;
-    size_t length;
+    size_t length; /* It is the granule times a power of two. */
+    size_t granule;
     allocation *block;
     size_t block_size;
     size_t used;
@@ -45,11 +46,13 @@ static void leave_in_block(void *context, void *memory, size_t size, void *strea
     (void)context, (void)memory, (void)size, (void)stream;
 }
 
-/* Makes the plan that of the next piece, or for a length of 0 that of the ending. */
+#define ENDING SIZE_MAX
+
+/* Makes the plan that of the next piece, or of the ending. */
 static void replan(pieces *s, progress *g, size_t length)
 {
     memcpy(s->work, s->whole, offsetof(plan, scratch));
-    if (length)
+    if (length != ENDING)
         plan_piece(s->work, g, length, s->arguments);
     else
         plan_ending(s->work, g);
@@ -82,16 +85,19 @@ static size_t measure_piece(pieces *s, size_t length)
  * a primitive takes scratch too, and since windows that overlap in the first piece may part in a later one. */
 static const char *take_block(pieces *s)
 {
-    const size_t fixed = measure_piece(s, 1), ending = measure_piece(s, 0);
+    const size_t fixed = measure_piece(s, 1), ending = measure_piece(s, ENDING);
     if (!fixed || s->work->error.status)
         return "those cannot be planned";
     void *stream = policy_stream(&s->settings)->native;
-    for (s->length = LEAST_LENGTH; s->length * 2 < s->progress.n;)
+    const size_t least = s->progress.in_windows ? s->granule : LEAST_LENGTH;
+    const size_t state_size = align_up(s->progress.window.state_size, IMPEL_MAX_ALIGNMENT);
+    const size_t lasting = s->progress.in_windows ? state_size + fixed + ending : fixed > ending ? fixed : ending;
+    for (s->length = least; s->length * 2 < s->progress.n;)
         s->length *= 2;
-    for (; s->length >= LEAST_LENGTH; s->length /= 2) {
+    for (; s->length >= least; s->length /= 2) {
         const size_t size = measure_piece(s, s->length), growing = size > fixed ? size - fixed : 0;
-        s->block_size = (fixed > ending ? fixed : ending) + 2 * growing + s->progress.carry_size + SPARE_BYTES;
-        if (growing <= MOST_BYTES &&
+        s->block_size = lasting + 2 * growing + s->progress.carry_size + SPARE_BYTES;
+        if ((growing <= MOST_BYTES || s->length == least) &&
             !scratch_take(s->settings.where, &s->settings.allocator, stream, s->block_size, &s->block))
             return NULL;
     }
@@ -105,7 +111,7 @@ static impel_status run_piece(pieces *s, size_t length)
     replan(s, &s->progress, length);
     if (s->work->error.status)
         return impel_fail(IMPEL_E_MEMORY, "%s: out of memory, and in pieces %s", s->algorithm, s->work->error.message);
-    s->used = 0;
+    s->used = s->progress.window.state_size;
     return execute(&s->settings, s->work, s->algorithm);
 }
 
@@ -123,6 +129,7 @@ static impel_status run_pieces(pieces *s)
 {
     progress *g = &s->progress;
     const step_kind kind = s->whole->steps[g->step].kind;
+    g->window.state = s->block->data;
     s->settings.allocator = (impel_allocator){take_from_block, leave_in_block, s};
     impel_status status = IMPEL_OK;
     while (g->done < g->n && !status) {
@@ -131,13 +138,13 @@ static impel_status run_pieces(pieces *s)
         status = run_piece(s, length);
         if (!status) {
             progress_advance(g, kind, length);
-        } else if (status == IMPEL_E_MEMORY && (s->work->wanted || !s->work->started) && s->length > 1) {
+        } else if (status == IMPEL_E_MEMORY && (s->work->wanted || !s->work->started) && s->length > s->granule) {
             s->length /= 2;
             status = IMPEL_OK;
         }
     }
     if (!status)
-        status = run_piece(s, 0);
+        status = run_piece(s, ENDING);
     return status ? status : check_count(s);
 }
 
@@ -148,6 +155,14 @@ static bool pieces_write(const pieces *s)
         if (t->use.count && t->use.writes && s->progress.roles.of[t->expr.id] != 1U << ROLE_RESULT)
             return true;
     return s->whole->steps[s->progress.step].kind == STEP_COPY;
+}
+
+static bool ask_for_granule(pieces *s)
+{
+    if (!s->settings.where->devices->runs_windows || run_piece(s, 0))
+        return false;
+    s->granule = s->progress.window.granule;
+    return s->granule && s->granule < s->progress.n;
 }
 
 /* Returns NULL with all that the pieces need, or else why they cannot run. */
@@ -163,6 +178,8 @@ static const char *prepare(pieces *s)
         return "the host is out of memory";
     memcpy(s->whole, s->work, offsetof(plan, scratch));
     memset(s->progress.carry, 0, carry_size);
+    if (s->progress.in_windows && !ask_for_granule(s))
+        return "that could change the result's bits, unless op combines integers or is impel_reproducible_plus";
     return take_block(s);
 }
 
@@ -170,7 +187,7 @@ impel_status execute_in_pieces(const policy *p, plan *work, const char *algorith
 {
     const int cancellation = cancellation_defer();
     saved_error failure = saved_error_capture(IMPEL_E_MEMORY);
-    pieces s = {.settings = *p, .algorithm = algorithm, .arguments = arguments, .work = work};
+    pieces s = {.settings = *p, .algorithm = algorithm, .arguments = arguments, .work = work, .granule = 1};
     s.settings.pending = NULL; /* Like any staged call, a queued one is complete when it returns. */
     const size_t size = measure(&s);
     const char *obstacle = prepare(&s);

@@ -23,6 +23,16 @@ typedef struct impel_report {
     uint64_t produced; /* A compaction counts here all that it would store. */
 } impel_report;
 
+/* A fold whose memory does not fit its device runs in several jobs, in order. Each gets the whole task, but only the
+ * memory of a window of its positions. The last one stores a reduction's result, with the bits that a single job gives.
+ */
+typedef struct impel_window {
+    size_t first, end; /* Each is a multiple of the granule, or the task's n. */
+    void *state;       /* This memory of the device passes from job to job. */
+    /* If `end` is 0 the primitive runs nothing and sets these, unless it cannot take its task in windows. */
+    size_t granule, state_size;
+} impel_window;
+
 /* A job is one call's work on one device. Core owns it, from `begin` to `retire`. */
 typedef struct impel_job {
     int device;
@@ -34,7 +44,8 @@ typedef struct impel_job {
      * n, that the work queued earlier stores. The task then runs as if that were its n. If it is 0, a count or a
      * position becomes 0, a histogram stores its zeros, and nothing else is stored. */
     const impel_expr *length;
-    bool own_allocator; /* All scratch must come from impel_job_scratch. */
+    impel_window *window; /* It is NULL unless the device table has `runs_windows`. */
+    bool own_allocator;   /* All scratch must come from impel_job_scratch. */
 
     /* `begin` may set these. */
     void *context;        /* It is the backend's own. */
@@ -120,6 +131,9 @@ typedef struct impel_device_table {
      * group_reduce, reduce_by_index, histogram and search. Without it a call on a prefix waits for the count, and
      * impel_search takes only short patterns. */
     bool reads_lengths;
+
+    /* This says that the job's `window` is honoured by reduce, reduce_by_index and a scan without keys. */
+    bool runs_windows;
 } impel_device_table;
 
 #define IMPEL_PRIMITIVE_ENTRY_(KIND, name, task_type) impel_status (*name)(impel_job * job, const task_type *task);

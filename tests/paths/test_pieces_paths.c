@@ -106,6 +106,34 @@ TEST_GPU(reproducible_sums_have_the_bits_of_one_pass)
         expect_equal(x[i], expected[i]);
 }
 
+/* Each of these calls is made whole and then in pieces. */
+TEST_GPU(floating_folds_have_the_bits_of_one_pass)
+{
+    enum { LONG = 10 * N, BINS = 5 };
+    TABULATE(float, x, LONG, (float)(noise(i) % 100000) / (float)(1 + noise(i + 1) % 1000));
+    TABULATE(uint8_t, bins, LONG, noise(i) % BINS);
+    const impel_range all = impel_span(x, LONG);
+    const impel_range terms =
+        impel_mapped(impel_zip(impel_reversed(all), impel_counting(impel_val(0), LONG)), impel_plus);
+    float *scans[2], sums[2][1 + BINS] = {{0, 1, 2}, {0, 1, 2}};
+    for (int k = 0; k < 2; k++) {
+        const capped c = capped_at(p, k ? 4 * LONG : 20 * LONG);
+        scans[k] = memcpy(ARRAY(float, LONG), x, LONG * sizeof *x);
+        expect_ok(impel_reduce(c.policy, terms, impel_into(&sums[k][0]), impel_val(0.5F), impel_plus));
+        expect(path_count("piece of *") >= 2U * (size_t)k);
+        expect_ok(impel_exclusive_scan(c.policy, impel_span(scans[k], LONG), impel_span(scans[k], LONG),
+                                       impel_val(0.1F), impel_plus));
+        expect_ok(impel_reduce_by_index(c.policy, impel_span(bins, LONG), all, impel_span(sums[k] + 1, BINS),
+                                        impel_none, impel_plus));
+        if (k)
+            expect_pieces(&c);
+        else
+            expect_no_path("piece of *");
+    }
+    expect_same(scans[0], scans[1], LONG);
+    expect_same(sums[0], sums[1], 1 + BINS);
+}
+
 TEST_GPU(a_find_stops_at_the_piece_with_the_first_match)
 {
     TABULATE(int, x, N, i);
@@ -244,7 +272,6 @@ TEST_GPU(a_queued_call_in_pieces_follows_the_one_before)
 TEST_GPU(what_cannot_work_in_pieces_names_its_bytes_and_loses_nothing)
 {
     TABULATE(int, x, N, noise(i));
-    float *y = ARRAY(float, N), sum = 5;
     const int *before = copy_of(x);
     const impel_range all = impel_span(x, N);
     const capped c = capped_at(p, CAP), tiny = capped_at(p, 4096);
@@ -253,12 +280,11 @@ TEST_GPU(what_cannot_work_in_pieces_names_its_bytes_and_loses_nothing)
     expect_error(impel_reverse(c.policy, all), IMPEL_E_MEMORY, "needs at least * bytes");
     expect_error(impel_copy(c.policy, impel_slice(all, 0, N - 1), impel_slice(all, 1, N - 1)), IMPEL_E_MEMORY,
                  "needs at least * bytes");
-    expect_error(impel_reduce(c.policy, impel_span(y, N), impel_into(&sum), impel_none, impel_plus), IMPEL_E_MEMORY,
-                 "needs at least 120* bytes*impel_reproducible_plus");
+    expect_error(impel_inclusive_scan_by_key(c.policy, all, all, all, impel_equal_to, impel_plus), IMPEL_E_MEMORY,
+                 "needs at least 120* bytes*it has keys");
     expect_error(impel_transform(tiny.policy, all, all, impel_negate), IMPEL_E_MEMORY,
                  "needs at least 120* bytes*too little memory even for those");
     expect_no_path("piece of *");
     expect_all_returned(c.memory);
     expect_same(x, before, N);
-    expect_equal(sum, 5);
 }

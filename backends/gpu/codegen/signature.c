@@ -218,7 +218,10 @@ impel_status signature_of(kernel_signature *s, kernel_key *key, const gpu_task *
             IMPEL_E_ARGUMENT,
             "the call's values take %zu bytes, and a kernel has room for %d; pass large ones with impel_bind_range",
             s->argument_size, MAX_ARGUMENT_BYTES);
-    const launch_config config = s->config = kernel->configure(s, gpu);
+    s->config = kernel->configure(s, gpu);
+    if (s->config.blocks > 1 && s->config.blocks * s->config.threads > gpu->threads)
+        s->config.blocks = (int)larger((size_t)(gpu->threads / s->config.threads), 1);
+    const launch_config config = s->config;
     assert(config.threads % gpu->warp == 0 && config.vector > 0 && config.rounds > 0 && config.blocks >= 0);
     add_key(key, (uint32_t)(config.threads | config.vector << 16));
     add_key(key, (uint32_t)(config.rounds | config.blocks << 16 | s->indexed << 30));

@@ -12,7 +12,8 @@ typedef struct gpu_properties {
     size_t memory;
     int warp; /* A warp has 32 or 64 lanes. */
     int multiprocessors;
-    int shared; /* A launch can give a block this many bytes of shared memory, which is at least 48 KB. */
+    int threads; /* A multiprocessor holds this many at once. */
+    int shared;  /* A launch can give a block this many bytes of shared memory, which is at least 48 KB. */
 } gpu_properties;
 
 /* The dialect comes first in every kernel, after `#define IMPEL_WARP 32` or 64, and `#define IMPEL_BULKY 1` if elements

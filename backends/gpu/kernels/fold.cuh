@@ -120,7 +120,7 @@ IMPEL_DEVICE Total<T> collect_blocks(const Args &a)
 template <class T>
 IMPEL_DEVICE bool fold_all(const Args &a, FoldStorage<T> &shared, T &result)
 {
-    if (HAS_LENGTH && block_index() >= folding_blocks(a))
+    if (HAS_LENGTH ? block_index() >= folding_blocks(a) : is_outside_window(a))
         return false;
     result = fold_block(a, shared, fold_share<T>(a));
     if (folding_blocks(a) > 1) {

@@ -22,9 +22,11 @@ typedef struct launch_parameters {
     gpu_size tiles;
     const gpu_size *length; /* With HAS_LENGTH the true n lies here, and `n` only bounds it. */
     union {
-        gpu_size spans_per_warp;    /* In a fold, each warp takes this many consecutive spans. */
-        gpu_size prefetch_distance; /* A kernel that looks back prefetches this many elements ahead, unless it is 0. */
+        unsigned spans_per_warp;    /* In a fold, each warp takes this many consecutive spans. */
+        unsigned prefetch_distance; /* A kernel that looks back prefetches this many elements ahead, unless it is 0. */
     };
+    /* Where each block has a share of the input, this many at each end of the grid are outside the job's window. */
+    unsigned short blocks_before, blocks_after;
     gpu_size *count; /* The task's count or index goes here, unless it is null. */
     kernel_report *report;
     gpu_size *state;

@@ -408,7 +408,8 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
                 store_bin(a, slot);
         }
     } else if constexpr (!HASHED) {
-        fold_share_with(a, &shared, {u32(a.params.warps), OPTIONS.per_thread != 0});
+        if (!is_outside_window(a))
+            fold_share_with(a, &shared, {u32(a.params.warps), OPTIONS.per_thread != 0});
     } else if (a.params.stage == FOLDING_STAGE) {
         fold_share_by_key(a, &shared);
     } else {

@@ -154,6 +154,11 @@ IMPEL_DEVICE bool is_skipped(const Args &a)
     return a.launch.skip && *a.launch.skip;
 }
 
+IMPEL_DEVICE bool is_outside_window(const Args &a)
+{
+    return block_index() < a.launch.blocks_before || block_index() + a.launch.blocks_after >= block_count();
+}
+
 // Reports the full length of a compacted output, which may exceed its capacity.
 IMPEL_DEVICE void report_count(const Args &a, u64 count, u64 capacity)
 {

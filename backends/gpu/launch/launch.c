@@ -68,9 +68,17 @@ impel_status launch_prepare(launch *l, impel_job *job, const gpu_task *task)
  * for each block, so its grid only fills the device twice. */
 static size_t most_blocks(const launch *l)
 {
-    enum { RESIDENT_THREADS = 2048 };
-    const size_t threads = l->job->length ? 2 * (size_t)l->gpu->multiprocessors * RESIDENT_THREADS : INT32_MAX;
+    const size_t threads = l->job->length ? 2 * (size_t)l->gpu->multiprocessors * (size_t)l->gpu->threads : INT32_MAX;
     return threads / (size_t)l->s.config.threads;
+}
+
+static impel_status take_state(launch *l, size_t size, void **state)
+{
+    const impel_window *window = l->job->window;
+    if (!window)
+        return workspace_state(l->job, size, state, &l->s.argument.launch.epoch);
+    *state = window->state;
+    return window->first ? IMPEL_OK : runtime->clear(l->job->stream, *state, size);
 }
 
 /* Runs that many blocks on one state, in grids of at most `most` blocks. */
@@ -81,7 +89,7 @@ static impel_status launch_grids(launch *l, const void *parameters, size_t block
     if (parameters)
         memcpy(l->s.argument.bytes + sizeof *common, parameters, l->s.task->kernel->parameters.size);
     void *state = NULL;
-    impel_status status = state_size ? workspace_state(l->job, state_size, &state, &common->epoch) : IMPEL_OK;
+    impel_status status = state_size ? take_state(l, state_size, &state) : IMPEL_OK;
     common->state = state;
     common->tiles = l->tiles;
     for (size_t done = 0; !status && done < blocks; done += most)
@@ -97,9 +105,28 @@ impel_status launch_run(launch *l, const void *parameters, size_t blocks, size_t
     return launch_grids(l, parameters, smaller(blocks, most_blocks(l)), most_blocks(l), state_size);
 }
 
+bool launch_in_window(launch *l, size_t share, size_t blocks, size_t state_size)
+{
+    impel_window *window = l->job->window;
+    if (!window)
+        return true;
+    window->granule = share;
+    window->state_size = state_size;
+    if (blocks) {
+        l->s.argument.launch.blocks_before = (unsigned short)(window->first / share);
+        l->s.argument.launch.blocks_after =
+            (unsigned short)(window->end < l->s.task->n ? blocks - window->end / share : 0);
+    }
+    return window->end != 0;
+}
+
 impel_status launch_look_back(launch *l, const void *parameters, size_t value_size)
 {
-    l->s.argument.launch.prefetch_distance = prefetch_distance(l->s.task->n, l->s.loaded_bytes, l->gpu);
+    const impel_window *window = l->job->window;
+    if (!launch_in_window(l, l->tile, 0, look_back_state(l, value_size)))
+        return IMPEL_OK;
+    if (!window)
+        l->s.argument.launch.prefetch_distance = prefetch_distance(l->s.task->n, l->s.loaded_bytes, l->gpu);
     if (l->s.argument.launch.prefetch_distance)
         impel_trace("path: look-back with prefetch");
     if (l->job->length)
@@ -107,12 +134,17 @@ impel_status launch_look_back(launch *l, const void *parameters, size_t value_si
     const size_t most = smaller(larger(tuned_threshold(TUNE_LAUNCH_TILES, SIZE_MAX), 1), most_blocks(l));
     if (l->tiles > most)
         impel_trace("path: look-back over several grids");
-    return launch_grids(l, parameters, l->tiles, most, look_back_state(l, value_size));
+    const size_t tiles = window ? divide_up(window->end - window->first, l->tile) : l->tiles;
+    return launch_grids(l, parameters, tiles, most, look_back_state(l, value_size));
 }
 
 impel_status launch_fold(launch *l, const void *parameters, size_t value_size)
 {
-    const size_t spans_per_warp = l->s.argument.launch.spans_per_warp = divide_up(l->tiles, resident_blocks(l));
+    const size_t spans_per_warp = divide_up(l->tiles, resident_blocks(l));
+    l->s.argument.launch.spans_per_warp = (unsigned)spans_per_warp;
     const size_t blocks = l->job->length ? smaller(l->tiles, resident_blocks(l)) : divide_up(l->tiles, spans_per_warp);
-    return launch_run(l, parameters, blocks, blocks > 1 ? state_with_statuses(blocks, value_size) : 0);
+    const size_t state_size = blocks > 1 ? state_with_statuses(blocks, value_size) : 0;
+    /* The warps of an indexed function may take turns, so no block has a share of its own. */
+    const size_t share = l->s.indexed ? l->s.task->n : spans_per_warp * l->tile;
+    return launch_in_window(l, share, blocks, state_size) ? launch_run(l, parameters, blocks, state_size) : IMPEL_OK;
 }

@@ -25,6 +25,11 @@ impel_status launch_prepare(launch *l, impel_job *job, const gpu_task *task);
  * there, and words whose top 30 bits are that epoch. */
 impel_status launch_run(launch *l, const void *parameters, size_t blocks, size_t state_size);
 
+/* Tells the job's window, if it has one, how many positions a block takes and what state the kernel needs. With a
+ * number of `blocks`, those outside the window then idle. Returns whether to launch. The next two functions call this.
+ */
+bool launch_in_window(launch *l, size_t share, size_t blocks, size_t state_size);
+
 /* Runs a kernel that is built on fold.cuh, and whose partial results have this size. */
 impel_status launch_fold(launch *l, const void *parameters, size_t value_size);
 

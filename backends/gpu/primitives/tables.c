@@ -40,8 +40,13 @@ static impel_status fold_and_store(launch *l, table_parameters *parameters, size
     const size_t flag_bytes = align_up(folds, 64);
     const size_t dictionary_bytes = sizeof(dictionary_header) + parameters->slots * DICTIONARY_SLOT_BYTES(key_bytes);
     const size_t folds_offset = flag_bytes + (key_bytes ? align_up(dictionary_bytes, 64) : 0);
-    void *scratch = NULL;
-    impel_status status = impel_job_scratch(l->job, folds_offset + folds * (size_t)options->fold_bytes, &scratch);
+    const size_t size = folds_offset + folds * (size_t)options->fold_bytes;
+    const size_t span = l->tile / (size_t)(l->s.config.threads / l->gpu->warp), n = l->s.task->n;
+    if (!launch_in_window(l, divide_up(divide_up(n, span), blocks) * span, blocks, size))
+        return IMPEL_OK;
+    const impel_window *window = l->job->window;
+    void *scratch = window ? window->state : NULL;
+    impel_status status = window ? IMPEL_OK : impel_job_scratch(l->job, size, &scratch);
     parameters->started = (uintptr_t)scratch;
     parameters->dictionary = parameters->started + flag_bytes;
     parameters->folds = parameters->started + folds_offset;
@@ -50,7 +55,8 @@ static impel_status fold_and_store(launch *l, table_parameters *parameters, size
     if (!status)
         status = run_stage(l, parameters, FOLDING_STAGE, blocks, parameters->shared_bytes);
     const size_t storing_blocks = divide_up(parameters->slots, (size_t)(l->s.config.threads / l->gpu->warp));
-    return status ? status : run_stage(l, parameters, STORING_STAGE, storing_blocks, TABLE_SLACK);
+    return status || (window && window->end < n) ? status
+                                                 : run_stage(l, parameters, STORING_STAGE, storing_blocks, TABLE_SLACK);
 }
 
 impel_status gpu_reduce_by_index(impel_job *job, const impel_reduce_by_index_task *t)

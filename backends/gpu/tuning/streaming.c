@@ -195,10 +195,10 @@ launch_config reduce_by_key_config(const kernel_signature *s, const gpu_properti
         (kernel_traits){TUNE_REDUCE_BY_KEY, reduce_by_key_rows, .registers = 2, .staged = staged, .keyed = true});
 }
 
-size_t prefetch_distance(size_t n, size_t loaded_bytes, const gpu_properties *gpu)
+unsigned prefetch_distance(size_t n, size_t loaded_bytes, const gpu_properties *gpu)
 {
     const size_t count = (size_t)gpu->multiprocessors;
     if (!loaded_bytes || n < count * UNCACHED / loaded_bytes)
         return 0;
-    return align_up(count * tuned_threshold(TUNE_PREFETCH, AHEAD) / loaded_bytes, 256);
+    return (unsigned)align_up(count * tuned_threshold(TUNE_PREFETCH, AHEAD) / loaded_bytes, 256);
 }

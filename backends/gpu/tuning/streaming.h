@@ -16,6 +16,6 @@ launch_config extreme_config(const kernel_signature *s, const gpu_properties *gp
 launch_config reduce_by_key_config(const kernel_signature *s, const gpu_properties *gpu);
 
 /* Returns how many elements ahead a kernel that looks back prefetches its input, or 0 if it does not. */
-size_t prefetch_distance(size_t n, size_t loaded_bytes, const gpu_properties *gpu);
+unsigned prefetch_distance(size_t n, size_t loaded_bytes, const gpu_properties *gpu);
 
 #endif

@@ -59,6 +59,7 @@ static impel_status describe(int device, gpu_properties *gpu)
                             .memory = MEMORY_CAPACITY,
                             .warp = warp_width,
                             .multiprocessors = 3,
+                            .threads = 2048,
                             .shared = MAX_SHARED};
     snprintf(gpu->name, sizeof gpu->name, "emulated GPU %d, %d lanes", device, warp_width);
     return IMPEL_OK;

@@ -177,11 +177,12 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR    ? mock.architectures[device] / 10
-             : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR  ? mock.architectures[device] % 10
-             : attribute == CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS ? mock.concurrent_managed_access
-             : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT      ? 80
-                                                                          : 96 << 10;
+    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR         ? mock.architectures[device] / 10
+             : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR       ? mock.architectures[device] % 10
+             : attribute == CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS      ? mock.concurrent_managed_access
+             : attribute == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR ? 2048
+             : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT           ? 80
+                                                                               : 96 << 10;
     return CUDA_SUCCESS;
 }
 

@@ -74,6 +74,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device)
                                     .totalGlobalMem = 1 << 30,
                                     .sharedMemPerBlock = 64 << 10,
                                     .warpSize = 64,
+                                    .maxThreadsPerMultiProcessor = 2048,
                                     .multiProcessorCount = 100};
     return hipSuccess;
 }
