@@ -191,11 +191,11 @@ TEST_CPU(a_long_chain_prefetches_between_its_loops)
 {
     enum { LENGTH = BEYOND_THE_CACHE / sizeof(int) + 1 };
     TABULATE(int, x, LENGTH, i % 100);
-    int expected = 0, sum = 0;
+    int64_t expected = 0, sum = 0;
     for (size_t i = 0; i < LENGTH; i++)
-        expected += 1 - 3 * x[i];
+        expected += 1 + 3 * x[i];
     const impel_range tripled = impel_mapped(impel_span(x, LENGTH), impel_bind(impel_multiplies, 3));
-    const impel_range terms = impel_mapped(impel_mapped(tripled, impel_negate), impel_bind(impel_plus, 1));
+    const impel_range terms = impel_mapped(impel_cast(tripled, int64_t), impel_bind(impel_plus, 1));
     expect_by("prefetches between loops", impel_reduce(p, terms, impel_into(&sum), impel_none, impel_plus));
     expect_equal(sum, expected);
 }

@@ -37,7 +37,7 @@ TEST_ONCE(a_stencil_goes_row_by_row)
                                   inner(by_blocks, *s, 1, 1), cross));
         expect_elements(by_blocks, expected);
         if (!on_gpu())
-            expect_path(width > 100 ? "map by rows" : "axes, rows moved");
+            expect_path(width > 5 ? "map by rows" : "axes, rows moved");
         forget_paths();
         expect_ok(impel_transform(p, inner(impel_grid(s->rows, width), *s, 1, 1), inner(by_coordinates, *s, 1, 1),
                                   impel_bind(cross_at, in, width)));
@@ -202,6 +202,32 @@ TEST_ONCE(column_sums_of_floats_are_accurate_and_never_fall)
                 expect(fabs(so_far[i] - sum) <= 2e-6 * sum && (i == column || so_far[i] >= so_far[i - m.width]));
             }
             expect(fabs(totals[column] - (sum + 1)) <= 2e-6 * (sum + 1));
+        }
+    }
+}
+
+/* Memory is folded by a fused loop, and a lazy input by the operator's map loop. */
+TEST_CPU(column_sums_have_the_same_bits_from_memory_and_from_a_lazy_input)
+{
+    const shape shapes[] = {{5, 4300}, {140, 2100}, {9001, 30}};
+    for (const shape *s = shapes; s < shapes + LENGTH(shapes); s++) {
+        const size_t n = s->rows * s->columns;
+        TABULATE(float, x, n, 0.1 * (double)(noise(i) % 1000));
+        const impel_range in = impel_transposed(input(x, n), s->rows, s->columns),
+                          offsets = impel_even_offsets(s->columns, s->rows);
+        const impel_range direct = blank(float, s->columns), lazy = blank(float, s->columns);
+        forget_paths();
+        expect_ok(impel_segmented_reduce(p, in, offsets, direct, impel_val(0), impel_plus));
+        expect_path("columns, fused");
+        expect_ok(impel_segmented_reduce(p, impel_mapped(in, impel_bind(impel_multiplies, 1)), offsets, lazy,
+                                         impel_val(0), impel_plus));
+        const float *sums = contents(direct);
+        expect_elements(lazy, sums);
+        for (size_t column = 0; column < s->columns; column++) {
+            double sum = 0;
+            for (size_t i = column; i < n; i += s->columns)
+                sum += x[i];
+            expect(fabs(sums[column] - sum) <= 2e-6 * sum);
         }
     }
 }

@@ -131,7 +131,9 @@ TEST_CPU(running_minima_and_maxima_keep_each_record)
     BOTH_WAYS(int64_t, swing(i) * 0x100000001);
     BOTH_WAYS(uint64_t, (uint64_t)(128 + swing(i)) << 56);
     BOTH_WAYS(float, i == 300 ? NAN : swing(i) + 0.5);
-    BOTH_WAYS(double, i < 11 ? NAN : swing(i) + 0.5)
+    BOTH_WAYS(double, i < 11 ? NAN : swing(i) + 0.5);
+    BOTH_WAYS(float, i < 13 || i % 37 == 0 ? NAN : swing(i) + 0.5);
+    BOTH_WAYS(double, i == 202 ? NAN : i < 9 ? -INFINITY : swing(i) + 0.5)
 }
 
 TEST_CPU(a_running_extreme_keeps_the_first_of_equal_zeros)
@@ -140,6 +142,99 @@ TEST_CPU(a_running_extreme_keeps_the_first_of_equal_zeros)
         SKIP("a backend with threads may take either zero");
     BOTH_WAYS(float, i % 3 ? -0.0 : 0.0);
     BOTH_WAYS(double, i % 3 ? 0.0 : -0.0);
+}
+
+/* The scan is exclusive, from 3. A change of the terms comes now and then, so that no operator's result settles. */
+#define ACCUMULATED(T, op, operator, ...)                                                    \
+    {                                                                                        \
+        TABULATE(T, x, N, __VA_ARGS__);                                                      \
+        TABULATE(T, before, N, i ? (uint64_t)before[i - 1] operator(uint64_t) x[i - 1] : 3); \
+        const impel_range out = blank(T, N);                                                 \
+        expect_ok(impel_exclusive_scan(p, input(x, N), out, impel_val((T)3), op));           \
+        expect_elements(out, before);                                                        \
+    }
+#define EVERY_WAY(T)                                                                  \
+    ACCUMULATED(T, impel_multiplies, *, scrambled(i) | 1)                             \
+    ACCUMULATED(T, impel_bit_xor, ^, scrambled(i))                                    \
+    ACCUMULATED(T, impel_bit_or, |, i % 5 ? 0 : UINT64_C(1) << i * 8 * sizeof(T) / N) \
+    ACCUMULATED(T, impel_bit_and, &, i == 77 ? ~1 : i == 206 ? ~2 : -1)
+
+TEST_CPU(products_and_bits_are_scanned_at_each_width)
+{
+    EVERY_WAY(int8_t);
+    EVERY_WAY(uint16_t);
+    EVERY_WAY(int32_t);
+    EVERY_WAY(uint64_t);
+}
+
+/* A tree is a lazy range, with the values that it has if each of its nodes is a call of its own. */
+typedef struct tree {
+    impel_range lazy, stored;
+} tree;
+
+typedef struct forest {
+    impel_policy p;
+    int type;
+    size_t n;
+    uint64_t draws;
+} forest;
+
+static size_t draw(forest *f, size_t limit)
+{
+    return scrambled(f->draws++) % limit;
+}
+
+static tree applied(const forest *f, tree args, impel_fn fn)
+{
+    impel_range *kept = ARRAY(impel_range, 1);
+    *kept = impel_mapped(args.lazy, fn);
+    const impel_range stored = buffer(element_type(f->type).type, NULL, f->n, false);
+    expect_ok(impel_transform(f->p, args.stored, stored, fn));
+    return (tree){impel_borrow(kept), stored};
+}
+
+static tree random_tree(forest *f, size_t nodes)
+{
+    const impel_range leaf = nodes ? impel_discard(0) : any_numbers(f->type, f->n, f->draws++);
+    if (nodes == 0)
+        return draw(f, 4) ? (tree){leaf, leaf} : (tree){impel_reversed(leaf), impel_reversed(leaf)};
+    const bool floats = f->type == F32 || f->type == F64;
+    const impel_fn unary[] = {impel_negate, impel_square, floats ? impel_negate : impel_bit_not};
+    const impel_fn binary[] = {impel_plus,
+                               impel_minus,
+                               impel_multiplies,
+                               impel_minimum,
+                               impel_maximum,
+                               floats ? impel_divides : impel_bit_xor,
+                               floats ? impel_minus : impel_bit_or,
+                               floats ? impel_plus : impel_bit_and};
+    const impel_fn fn = binary[draw(f, LENGTH(binary))];
+    const size_t form = draw(f, 8), first = draw(f, nodes);
+    if (form < 2)
+        return applied(f, random_tree(f, nodes - 1), form ? impel_bind(fn, (int8_t)3) : unary[draw(f, LENGTH(unary))]);
+    const tree left = random_tree(f, first), right = random_tree(f, nodes - 1 - first);
+    return applied(f, (tree){impel_zip(left.lazy, right.lazy), impel_zip(left.stored, right.stored)}, fn);
+}
+
+TEST_CPU(a_fused_tree_gives_what_its_nodes_give_one_by_one)
+{
+    const int types[] = {I32, U32, I64, U64, F32, F64};
+    for (size_t round = 0; round < 20 * LENGTH(types); round++) {
+        forest f = {impel_with_threads(p, 1), types[round % LENGTH(types)], round % 7 ? 128 + round : 5003,
+                    round << 32};
+        const tree all = random_tree(&f, 3 + round / 4);
+        const impel_type type = element_type(f.type).type;
+        const impel_range out = buffer(type, NULL, f.n, false);
+        describe_case("round %zu", round);
+        forget_paths();
+        expect_ok(impel_copy(f.p, all.lazy, out));
+        expect_path("map, fused");
+        const char *found = contents(out), *wanted = contents(all.stored);
+        for (size_t at = 0; at < f.n * type.size; at += type.size)
+            expect(!memcmp(found + at, wanted + at, type.size) ||
+                   (isnan(number_at(type, found + at)) && isnan(number_at(type, wanted + at))));
+        buffers_finish();
+    }
 }
 
 /* Prints a hash of some results. Any NaN stands for all, since an addition may hand on either operand's. */

@@ -7,11 +7,13 @@ enum {
     JOINED_WIDTH = 256
 };
 
-column_cut cut_into_strips(column_segments matrix, size_t element_bytes, size_t strips)
+column_cut cut_into_strips(column_segments matrix, size_t element_bytes, size_t strips, size_t most_bytes)
 {
     const size_t planes = matrix.count / matrix.adjacent;
     const size_t most = larger(WINDOW_BYTES / element_bytes, 16);
-    const size_t even = divide_up(matrix.adjacent, larger(divide_up(strips, planes), divide_up(matrix.adjacent, most)));
+    const size_t even =
+        divide_up(matrix.adjacent, larger(divide_up(strips, planes),
+                                          divide_up(matrix.adjacent, larger(most_bytes / element_bytes, 16))));
     const size_t width = smaller(align_up(even, 16), matrix.adjacent);
     return (column_cut){.matrix = matrix,
                         .width = width,
@@ -23,7 +25,7 @@ column_cut cut_into_strips(column_segments matrix, size_t element_bytes, size_t 
 
 column_cut cut_columns(column_segments matrix, size_t element_bytes)
 {
-    column_cut cut = cut_into_strips(matrix, element_bytes, 1);
+    column_cut cut = cut_into_strips(matrix, element_bytes, 1, WINDOW_BYTES);
     const size_t windows = divide_up(divide_up(matrix.length, cut.lines), divide_up(PANELS, cut.strips));
     cut.part_rows = larger(windows, LEAST_PART_WINDOWS) * cut.lines;
     cut.parts = divide_up(matrix.length, cut.part_rows);

@@ -22,8 +22,8 @@ typedef struct panel {
  * grouped. */
 column_cut cut_columns(column_segments matrix, size_t element_bytes);
 
-/* Cuts it into this many strips or more, with all rows in one part. */
-column_cut cut_into_strips(column_segments matrix, size_t element_bytes, size_t strips);
+/* Cuts it into this many strips or more, whose rows have about `most_bytes` at most. All rows are in one part. */
+column_cut cut_into_strips(column_segments matrix, size_t element_bytes, size_t strips, size_t most_bytes);
 
 /* Keeps the parts but narrows the strips, so that many threads can share the joining of the parts' results. */
 void narrow_strips(column_cut *cut);

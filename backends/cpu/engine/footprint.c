@@ -1,5 +1,6 @@
 #include "backends/cpu/engine/footprint.h"
 
+#include "backends/cpu/engine/fusion.h"
 #include "backends/cpu/engine/rows.h"
 #include "backends/cpu/engine/special_maps.h"
 
@@ -72,9 +73,13 @@ static __attribute__((noinline)) void add_computation(footprint *f, const impel_
     f->has_indexed_loop |= special && special->consecutive & 1 && e->args[0]->kind == IMPEL_EXPR_INDEX;
     if (e->kind == IMPEL_EXPR_CALL && read_in_order && !special)
         special = add_row_map(f, e);
+    const bool fused = is_fused(e);
+    f->fusions += fused;
     for (size_t k = 0; k < e->arg_count; k++) {
-        if ((special ? takes_one_value(special, k) : is_single(e, k)) && !footprint_has(f, e->args[k]))
+        const bool is_new = !footprint_has(f, e->args[k]), inner = fused && has_fused_step(e->args[k]);
+        if (is_new && (inner || (special ? takes_one_value(special, k) : is_single(e, k))))
             f->idle_bytes += e->args[k]->type.size;
+        f->loop_count -= is_new && inner;
         add_node(f, e->args[k], read_in_order && (e->kind != IMPEL_EXPR_GATHER || k == 1));
     }
 }

@@ -10,8 +10,9 @@ typedef struct footprint {
     uint64_t seen[IMPEL_MAX_EXPRESSIONS / 64];
     size_t nodes;
     size_t loop_count;     /* So many of them are a loop of a function, a built-in or a cast. */
+    size_t fusions;        /* So many may be the root of a fused loop. */
     size_t bytes;          /* The nodes take this many bytes at each position. */
-    size_t idle_bytes;     /* This many of them belong to nodes that a loop takes as one value. */
+    size_t idle_bytes;     /* This many of them belong to nodes that a loop takes as one value, or fuses. */
     bool relaxed;          /* A function is compiled under -ffast-math. */
     bool costly;           /* The nodes may take much longer than moving those bytes would. */
     bool has_axes;         /* Some node is a leaf under axes. */

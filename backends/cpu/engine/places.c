@@ -1,6 +1,5 @@
 #include "backends/cpu/engine/places.h"
 
-#include "backends/common/sizes.h"
 #include "backends/cpu/engine/trace.h"
 
 enum { BATCH = 128 }; /* Places that are found one by one are listed this many at a time. */
@@ -96,7 +95,7 @@ static void move_rows(const impel_expr *leaf, size_t first, size_t count, char *
     cursor_start(&c, leaf, first);
     for (size_t done = 0; done < count;) {
         const size_t columns = smaller(c.left, count - done);
-        const size_t lines = columns == c.row_length ? smaller((count - done) / columns, c.rows_left + 1) : 1;
+        const size_t lines = even_lines(&c, (count - done) / columns, columns);
         const patch there = {(char *)c.at, (ptrdiff_t)c.stride, (ptrdiff_t)c.pitch};
         const patch here = {values + done * width, (ptrdiff_t)width, (ptrdiff_t)(columns * width)};
         if (is_laid_out(leaf))
@@ -104,10 +103,8 @@ static void move_rows(const impel_expr *leaf, size_t first, size_t count, char *
         else
             count_places(&c, lines, columns, (void *)here.at);
         done += lines * columns;
-        c.row += (lines - 1) * c.pitch;
-        c.rows_left -= lines - 1;
         if (done < count)
-            cursor_advance(&c, columns);
+            cursor_skip_lines(&c, lines, columns);
     }
 }
 

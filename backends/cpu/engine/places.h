@@ -4,6 +4,7 @@
 #define IMPEL_CPU_PLACES_H
 
 #include "backends/common/axes.h"
+#include "backends/common/sizes.h"
 #include "backends/cpu/loops/table.h"
 
 /* A rectangle is the positions first + line * pitch + column * step, line after line. */
@@ -53,20 +54,37 @@ static inline bool is_periodic(const impel_expr *e)
 
 void cursor_start(row_cursor *c, const impel_expr *leaf, size_t position);
 
-/* Moves on by at most `left` positions. */
-static inline void cursor_advance(row_cursor *c, size_t count)
+/* A line is n positions, which are at most `left`. From a cursor on, evenly spaced lines are whole rows or else parts
+ * of one row. These return how many there are, up to `most`, and how far apart they start. */
+static inline bool takes_whole_rows(const row_cursor *c, size_t n)
 {
-    c->left -= count;
-    c->at += count * c->stride;
-    if (c->left)
-        return;
-    if (c->rows_left == 0) {
+    return c->left == n && c->row_length == n;
+}
+
+static inline size_t even_lines(const row_cursor *c, size_t most, size_t n)
+{
+    return takes_whole_rows(c, n) ? smaller(most, c->rows_left + 1) : c->left >= most * n ? most : c->left / n;
+}
+
+static inline uint64_t line_pitch(const row_cursor *c, size_t n)
+{
+    return takes_whole_rows(c, n) ? c->pitch : n * c->stride;
+}
+
+/* Moves past some of those lines. */
+static inline void cursor_skip_lines(row_cursor *c, size_t lines, size_t n)
+{
+    const size_t rows = takes_whole_rows(c, n) ? lines : 1;
+    if (rows == 1 && c->left > lines * n) {
+        c->left -= lines * n;
+        c->at += lines * n * c->stride;
+    } else if (c->rows_left < rows) {
         cursor_start(c, c->leaf, c->next);
-        return;
+    } else {
+        c->rows_left -= rows;
+        c->at = c->row += rows * c->pitch;
+        c->left = c->row_length;
     }
-    c->rows_left--;
-    c->at = c->row += c->pitch;
-    c->left = c->row_length;
 }
 
 /* Returns whether the elements of a leaf that is laid out, or of a MEMORY node, lie evenly spaced along both sides of a

@@ -7,18 +7,21 @@
 #include <limits.h>
 
 enum {
-    LONG_ROW_BYTES = 256,  /* Shorter rows are cheaper to pack into a tile than to give a call each. */
-    SHORT_INDEXED_ROW = 6, /* From this length, a call for each row beats a loop that cannot be vectorised. */
+    LONG_ROW_BYTES = 192,    /* Shorter rows, in all operands together, are cheaper to pack than to give a call each. */
+    SHORT_INDEXED_ROW = 6,   /* From this length, a call for each row beats a loop that cannot be vectorised. */
+    SHORT_ADDRESSED_ROW = 16 /* The same holds for a function that is given the elements' addresses. */
 };
 
-static bool has_long_rows(const impel_expr *e)
+/* Returns whether an arg or the target of a node has such rows. */
+static bool has_long_rows(const impel_expr *node, const impel_expr *e)
 {
-    return is_laid_out(e) && goes_by_rows(e) && row_axis(e)->extent >= divide_up(LONG_ROW_BYTES, e->type.size);
+    return is_laid_out(e) && goes_by_rows(e) &&
+           smaller(row_axis(e)->extent, LONG_ROW_BYTES) * e->type.size * (node->arg_count + 1U) >= LONG_ROW_BYTES;
 }
 
-static bool is_used_in_place(const impel_expr *e)
+static bool is_used_in_place(const impel_expr *node, const impel_expr *e)
 {
-    return has_long_rows(e) && row_stride(e) == (int64_t)e->type.size;
+    return has_long_rows(node, e) && row_stride(e) == (int64_t)e->type.size;
 }
 
 /* Returns whether an arg is a coordinate or an address that grows by `stride` along each row. */
@@ -26,7 +29,7 @@ static bool counts_along_rows(const impel_expr *arg, int64_t stride)
 {
     const impel_expr *leaf = leaf_in(arg);
     if (!leaf || is_laid_out(leaf) || !goes_by_rows(leaf) || row_stride(leaf) != stride ||
-        row_axis(leaf)->extent < (leaf->kind == IMPEL_EXPR_GATHER ? divide_up(LONG_ROW_BYTES, 16) : SHORT_INDEXED_ROW))
+        row_axis(leaf)->extent < (leaf->kind == IMPEL_EXPR_GATHER ? SHORT_ADDRESSED_ROW : SHORT_INDEXED_ROW))
         return false;
     uint64_t span = 0;
     const uint64_t lowest = impel_axes_lowest(impel_places_axes(impel_expr_places(leaf)), &span);
@@ -40,7 +43,7 @@ static bool suits_rows(const impel_special_map *map, const impel_expr *call)
         const impel_expr *arg = call->args[k];
         const impel_parameter *parameter = &call->function->parameters[k];
         if (map->uniform >> k & 1 && !is_bound(arg) && !counts_along_rows(arg, 0) &&
-            !(has_long_rows(arg) && row_stride(arg) == 0))
+            !(has_long_rows(call, arg) && row_stride(arg) == 0))
             return false;
         if (map->consecutive >> k & 1 && !is_consecutive(arg, parameter) &&
             !counts_along_rows(arg, arg->type.kind == IMPEL_POINTER ? parameter->target.size : 1))
@@ -61,7 +64,7 @@ bool row_map_of(const impel_expr *e, const impel_expr *target, row_map *map)
 {
     const impel_definition *f = e->kind == IMPEL_EXPR_CALL ? e->function : NULL;
     if (impel_expr_places(e) || (!f && e->kind != IMPEL_EXPR_BUILTIN && e->kind != IMPEL_EXPR_CAST) ||
-        (target && !is_used_in_place(target)))
+        (target && !is_used_in_place(e, target)))
         return false;
     const impel_special_map *grid =
         f ? first_suiting(f->grid_maps, sizeof f->grid_maps / sizeof *f->grid_maps, e) : NULL;
@@ -70,7 +73,7 @@ bool row_map_of(const impel_expr *e, const impel_expr *target, row_map *map)
         map->special = first_suiting(f->special_maps, sizeof f->special_maps / sizeof *f->special_maps, e);
     bool gains = target != NULL;
     for (size_t k = 0; k < e->arg_count; k++) {
-        const bool one_value = takes_one_value(map->special, k), in_place = is_used_in_place(e->args[k]);
+        const bool one_value = takes_one_value(map->special, k), in_place = is_used_in_place(e, e->args[k]);
         gains |= one_value ? leaf_in(e->args[k]) != NULL : in_place;
         map->arrays |= (unsigned)(!one_value && !in_place) << k;
     }
@@ -80,21 +83,17 @@ bool row_map_of(const impel_expr *e, const impel_expr *target, row_map *map)
 /* An operand is something that the loop is given, and that changes from call to call. */
 typedef struct operand {
     row_cursor places;
-    const void **given;
-    size_t value_size; /* The loop is given the place itself, in this many bytes. With 0 it is given what lies there. */
-    union {
-        uint32_t narrow;
-        uint64_t wide;
-    } value;
+    size_t k;      /* It is this arg, or the results if that is the number of args. */
+    bool is_value; /* The loop is given the place itself, and not what lies there. */
 } operand;
 
-static void start_line(operand *o, const void **given, uint64_t at, uint64_t stride)
+static void start_line(operand *o, size_t k, uint64_t at, uint64_t stride)
 {
     o->places.at = at;
     o->places.stride = stride;
     o->places.left = SIZE_MAX;
-    o->given = given;
-    o->value_size = 0;
+    o->k = k;
+    o->is_value = false;
 }
 
 /* Starts an operand for arg k, or else sets in[k] for good and returns false. */
@@ -102,58 +101,89 @@ static bool start_operand(operand *o, const row_map *map, size_t k, size_t first
 {
     const impel_expr *arg = map->e->args[k];
     if (map->arrays >> k & 1) {
-        start_line(o, &in[k], (uintptr_t)in[k], arg->type.size);
+        start_line(o, k, (uintptr_t)in[k], arg->type.size);
         return !impel_expr_uniform(arg);
     }
     if (is_bound(arg)) {
         in[k] = arg->kind == IMPEL_EXPR_CONSTANT ? arg->data : (const void *)&arg->data;
         return false;
     }
-    start_line(o, &in[k], arg->offset + (uint64_t)arg->stride * first, (uint64_t)arg->stride);
+    start_line(o, k, arg->offset + (uint64_t)arg->stride * first, (uint64_t)arg->stride);
     if (leaf_in(arg))
         cursor_start(&o->places, leaf_in(arg), first);
-    o->value_size = is_laid_out(arg) ? 0 : arg->type.size;
-    in[k] = &o->value;
+    o->is_value = !is_laid_out(arg);
     return true;
 }
 
-static inline void give(operand *o)
+/* These are the calls of a loop for some lines of one length. From each to the next, everything that the loop is given
+ * grows by a fixed pitch. */
+typedef struct line_calls {
+    impel_map_loop *loop;
+    unsigned uniform;
+    size_t arg_count, value_count;
+    const void *addresses[IMPEL_MAX_PARAMETERS + 1]; /* The results' address follows those of the args. */
+    uint64_t address_pitches[IMPEL_MAX_PARAMETERS + 1];
+    uint64_t values[IMPEL_MAX_PARAMETERS], value_pitches[IMPEL_MAX_PARAMETERS];
+} line_calls;
+
+static void give(line_calls *calls, const operand *o, size_t size, size_t n)
 {
-    if (o->value_size == 0)
-        *o->given = (const void *)o->places.at;
-    else if (o->value_size == sizeof o->value.narrow)
-        o->value.narrow = (uint32_t)o->places.at;
-    else
-        o->value.wide = o->places.at;
+    if (!o->is_value) {
+        calls->addresses[o->k] = (const void *)o->places.at;
+        calls->address_pitches[o->k] = line_pitch(&o->places, n);
+        return;
+    }
+    uint64_t *value = &calls->values[calls->value_count];
+    *value = o->places.at;
+    calls->value_pitches[calls->value_count++] = line_pitch(&o->places, n);
+    calls->addresses[o->k] = (char *)value + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof *value - size : 0);
+}
+
+static void run_lines(line_calls *calls, size_t lines, size_t n)
+{
+    for (const size_t args = calls->arg_count, values = calls->value_count; lines; lines--) {
+        calls->loop(n, IMPEL_ADDRESS_(calls->addresses[args]), calls->addresses, calls->uniform);
+        for (size_t k = 0; k <= args; k++)
+            calls->addresses[k] = (const void *)((uintptr_t)calls->addresses[k] + calls->address_pitches[k]);
+        for (size_t k = 0; k < values; k++)
+            calls->values[k] += calls->value_pitches[k];
+    }
 }
 
 void row_map_run(const row_map *map, size_t first, size_t count, const void **in, void *out)
 {
     const impel_expr *e = map->e;
-    impel_map_loop *loop = map->special ? map->special->loop[loops->function_variant] : map_loop_in(loops->narrow, e);
     if (map->has_coordinates)
         TRACE_PATH("map by rows, with coordinates");
     else
         TRACE_PATH("map by rows");
-    operand operands[IMPEL_MAX_PARAMETERS + 1];
-    const void *results = out;
-    start_line(operands, &results, (uintptr_t)out, e->type.size);
+    line_calls calls;
+    calls.loop = map->special ? map->special->loop[loops->function_variant] : map_loop_in(loops->narrow, e);
+    calls.uniform = 0;
+    calls.arg_count = e->arg_count;
+    operand operands[IMPEL_MAX_PARAMETERS + 1], *end = operands + 1;
+    start_line(operands, e->arg_count, (uintptr_t)out, e->type.size);
     if (map->target)
         cursor_start(&operands->places, map->target, first);
-    operand *end = operands + 1;
-    unsigned uniform = 0;
     for (size_t k = 0; k < e->arg_count; k++) {
-        end += start_operand(end, map, k, first, in);
-        uniform |= (unsigned)(!map->special && is_single(e, k)) << k;
+        calls.addresses[k] = map->arrays >> k & 1 ? in[k] : NULL;
+        calls.address_pitches[k] = 0;
+        calls.uniform |= (unsigned)(!map->special && is_single(e, k)) << k;
+        end += start_operand(end, map, k, first, calls.addresses);
     }
-    for (size_t n = 0; count; count -= n) {
-        const size_t done = n;
-        n = smaller(count, INT_MAX);
-        for (operand *o = operands; o < end; o++) {
-            cursor_advance(&o->places, done);
-            give(o);
+    while (count) {
+        size_t n = smaller(count, INT_MAX);
+        for (const operand *o = operands; o < end; o++)
             n = smaller(n, o->places.left);
+        size_t lines = count / n;
+        calls.value_count = 0;
+        for (const operand *o = operands; o < end; o++) {
+            lines = even_lines(&o->places, lines, n);
+            give(&calls, o, o->is_value ? e->args[o->k]->type.size : 0, n);
         }
-        loop(n, IMPEL_ADDRESS_(results), in, uniform);
+        run_lines(&calls, lines, n);
+        count -= lines * n;
+        for (operand *o = operands; o < end && count; o++)
+            cursor_skip_lines(&o->places, lines, n);
     }
 }

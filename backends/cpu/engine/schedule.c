@@ -441,11 +441,12 @@ void deliver_count(impel_job *job, const impel_expr *count, size_t produced)
         *(size_t *)count->data = produced;
 }
 
-bool wait_for_predecessor(schedule *s, chunk part)
+bool wait_until(schedule *s, atomic_size_t *word, size_t value)
 {
     assert(!s->unordered);
-    const uint64_t start = works_alone(s) ? 0 : cost_clock(&s->cost);
-    for (unsigned spins = 0; atomic_load_explicit(&s->chunks_chained, memory_order_acquire) != part.number; spins++) {
+    uint64_t start = 0;
+    for (unsigned spins = 0; atomic_load_explicit(word, memory_order_acquire) != value; spins++) {
+        start = start ? start : cost_clock(&s->cost);
         if (faulted(s))
             return false;
         /* The thread with the preceding chunk may be waiting for this core. */

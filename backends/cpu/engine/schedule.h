@@ -132,9 +132,17 @@ static inline void prefetch_ahead(const schedule *s, tile_engine *t, size_t firs
 /* Reports how many elements a primitive made, and stores that in `count` unless that is NULL or there was a fault. */
 void deliver_count(impel_job *job, const impel_expr *count, size_t produced);
 
+/* Waits until the thread of an earlier chunk has stored this value. Returns false if a fault means that it never will.
+ */
+bool wait_until(schedule *s, atomic_size_t *word, size_t value);
+
 /* These order the steps of a chained scan. The first waits until the preceding chunk has called the second, and returns
  * false if a fault means that it never will. */
-bool wait_for_predecessor(schedule *s, chunk part);
+static inline bool wait_for_predecessor(schedule *s, chunk part)
+{
+    return wait_until(s, &s->chunks_chained, part.number);
+}
+
 void release_successor(schedule *s, chunk part);
 
 #endif

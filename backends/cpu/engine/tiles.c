@@ -1,5 +1,6 @@
 #include "backends/cpu/engine/tiles.h"
 
+#include "backends/cpu/engine/fusion.h"
 #include "backends/cpu/engine/rows.h"
 #include "backends/cpu/engine/special_maps.h"
 #include "backends/cpu/engine/trace.h"
@@ -10,7 +11,9 @@
 
 size_t engine_size(const impel_job *job, const footprint *f, size_t length)
 {
-    return whole_lines(job->expression_count * sizeof(node_buffer)) + whole_lines(f->bytes * length) + 64 * f->nodes;
+    const size_t fusions = length * sizeof(uint64_t) >= FUSED_BLOCK_BYTES ? f->fusions : 0;
+    return whole_lines(job->expression_count * sizeof(node_buffer)) + whole_lines(f->bytes * length) + 64 * f->nodes +
+           fusions * sizeof(fusion);
 }
 
 void engine_start(tile_engine *t, const impel_job *job, const footprint *f, size_t length, void *memory)
@@ -182,8 +185,32 @@ static void apply_by_rows(tile_engine *t, const row_map *map, const window *w, v
         row_map_run(map, w->first, w->count, in, out);
 }
 
+static void apply_fused(tile_engine *t, const impel_expr *e, const window *w, void *out)
+{
+    node_buffer *s = &t->buffers[e->id];
+    if (!s->fused) {
+        TRACE_PATH("map, fused");
+        s->fused = (void *)t->spare;
+        t->spare += sizeof *s->fused;
+        fuse(s->fused, e);
+    }
+    fusion *f = s->fused;
+    for (size_t k = 0; k < f->step_count; k++)
+        if (f->leaves[k])
+            f->steps[k].operand = impel_expr_contiguous(f->leaves[k]) && !w->list ? element_at(f->leaves[k], w->first)
+                                                                                  : evaluate(t, f->leaves[k], w, NULL);
+    prefetch_one_step(t);
+    if (!t->faulted)
+        (*t->maps->fused)[e->type.kind](w->count, out, f->steps);
+}
+
 static void apply(tile_engine *t, const impel_expr *e, const window *w, void *out)
 {
+    const bool fused = t->buffers[e->id].fused || (t->length * e->type.size >= FUSED_BLOCK_BYTES && is_fused(e));
+    if (fused && w->count * e->type.size >= FUSED_BLOCK_BYTES) {
+        apply_fused(t, e, w, out);
+        return;
+    }
     row_map rows;
     if (t->has_axes && !w->list && row_map_of(e, NULL, &rows)) {
         apply_by_rows(t, &rows, w, out);
@@ -192,7 +219,7 @@ static void apply(tile_engine *t, const impel_expr *e, const window *w, void *ou
     const impel_special_map *special = special_map_of(e, !w->list);
     const void *in[IMPEL_MAX_PARAMETERS];
     unsigned singles = 0, contiguous = 0;
-    bool repeats = !w->list && !t->buffers[e->id].broadcast;
+    bool repeats = !w->list && !t->buffers[e->id].broadcast && !fused;
     for (size_t k = 0; k < e->arg_count; k++) {
         const impel_expr *arg = e->args[k];
         if (special ? takes_one_value(special, k) : is_single(e, k)) {

@@ -22,6 +22,7 @@ typedef struct node_buffer {
     const void *result;
     uint64_t stamp;
     loop_call call;
+    struct fusion *fused; /* The root of a fused loop has its steps here, once it has run. */
     bool broadcast;
 } node_buffer;
 

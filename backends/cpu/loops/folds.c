@@ -26,30 +26,39 @@
     }
 
 /* Four quarters of the span advance together, a vector each, because one core reads several streams faster than one.
- * The number of lanes is the same for every instruction set, and so a floating result is too. */
-#define IN_LANES(T, combine, term)                                                                        \
-    enum { LANES = 32 / sizeof(T) };                                                                      \
-    const size_t quarter = n / (4 * (size_t)LANES) * LANES;                                               \
-    T sum = term(T, 0);                                                                                   \
-    if (quarter) {                                                                                        \
-        T lane[4][LANES];                                                                                 \
-        AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] = term(T, q * quarter + k));              \
-        for (size_t i = LANES; i < quarter; i += LANES)                                                   \
-            AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] =                                     \
-                              combine(lane[q][k], term(T, q * quarter + i + k), NULL));                   \
-        AS_ONE_VECTOR(for (size_t q = 1; q < 4; q++) lane[0][k] = combine(lane[0][k], lane[q][k], NULL)); \
-        sum = lane[0][0];                                                                                 \
-        for (size_t k = 1; k < LANES; k++)                                                                \
-            sum = combine(sum, lane[0][k], NULL);                                                         \
-    }                                                                                                     \
-    for (size_t i = quarter ? 4 * quarter : 1; i < n; i++)                                                \
-        sum = combine(sum, term(T, i), NULL);                                                             \
+ * The number of lanes is the same for every instruction set, and so a floating result is too. The compiler does better
+ * by itself with the narrow integers that are left over. */
+#define IN_LANES(T, combine, term)                                                                               \
+    enum { LANES = 32 / sizeof(T) };                                                                             \
+    const size_t quarter = n / (4 * (size_t)LANES) * LANES, whole = sizeof(T) < 4 ? 4 * quarter : n - n % LANES; \
+    T sum = term(T, 0);                                                                                          \
+    if (whole) {                                                                                                 \
+        T lane[4][LANES];                                                                                        \
+        AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] = term(T, q * quarter + k));                     \
+        for (size_t i = LANES; i < quarter; i += LANES)                                                          \
+            AS_ONE_VECTOR(for (size_t q = 0; q < 4; q++) lane[q][k] =                                            \
+                              combine(lane[q][k], term(T, q * quarter + i + k), NULL));                          \
+        if (quarter)                                                                                             \
+            AS_ONE_VECTOR(for (size_t q = 1; q < 4; q++) lane[0][k] = combine(lane[0][k], lane[q][k], NULL));    \
+        for (size_t i = quarter ? 4 * quarter : LANES; i < whole; i += LANES)                                    \
+            AS_ONE_VECTOR(lane[0][k] = combine(lane[0][k], term(T, i + k), NULL));                               \
+        IN_HALVES(lane[0][k] = combine(lane[0][k], lane[0][half + k], NULL));                                    \
+        sum = lane[0][0];                                                                                        \
+    }                                                                                                            \
+    for (size_t i = whole ? whole : 1; i < n; i++)                                                               \
+        sum = combine(sum, term(T, i), NULL);                                                                    \
     *(T *)result = sum;
 /* The compiler would not vectorise this loop if it unrolled it first. */
 #define AS_ONE_VECTOR(...)             \
     _Pragma("GCC unroll 1")            \
     for (size_t k = 0; k < LANES; k++) \
     __VA_ARGS__
+
+// clang-format off
+#define IN_HALVES(...)                                                   \
+    _Pragma("GCC unroll 5") for (size_t half = LANES / 2; half; half /= 2) \
+        _Pragma("GCC unroll 1") for (size_t k = 0; k < half; k++) __VA_ARGS__
+// clang-format on
 
 #define ELEMENT(T, i) ((const T *)in)[i]
 #define FOLD_IN_LANES(operation, kind, T, ...)                                                              \
@@ -165,27 +174,27 @@ run_sum_table FOR_THIS_ISA(run_sums) = {
     [IMPEL_I32] = run_sums_U32, [IMPEL_U32] = run_sums_U32, [IMPEL_I64] = run_sums_U64,
     [IMPEL_U64] = run_sums_U64, [IMPEL_F32] = run_sums_F32, [IMPEL_F64] = run_sums_F64};
 
-#define LOCATE(kind, T, W, CLASS)                                                             \
-    static inline bool ties_##kind(T a, T b)                                                  \
-    {                                                                                         \
-        return !IMPEL_##CLASS##_PRECEDES(T, W, a, b) & !IMPEL_##CLASS##_PRECEDES(T, W, b, a); \
-    }                                                                                         \
-    static size_t locate_##kind(size_t n, const void *in, const void *value)                  \
-    {                                                                                         \
-        enum { GROUP = 256 / sizeof(T) };                                                     \
-        const T *x = in;                                                                      \
-        const T wanted = *(const T *)value;                                                   \
-        size_t i = 0;                                                                         \
-        for (; i + GROUP <= n; i += GROUP) {                                                  \
-            unsigned any = 0;                                                                 \
-            for (size_t k = 0; k < GROUP; k++)                                                \
-                any |= ties_##kind(x[i + k], wanted);                                         \
-            if (any)                                                                          \
-                break;                                                                        \
-        }                                                                                     \
-        while (i < n && !ties_##kind(x[i], wanted))                                           \
-            i++;                                                                              \
-        return i;                                                                             \
+#define LOCATE(kind, T, W, CLASS)                                                                        \
+    static inline bool ties_##kind(T a, T b)                                                             \
+    {                                                                                                    \
+        return IMPEL_##CLASS##_EQUAL_TO(T, W, b, b) ? a == b : IMPEL_##CLASS##_NOT_EQUAL_TO(T, W, a, a); \
+    }                                                                                                    \
+    static size_t locate_##kind(size_t n, const void *in, const void *value)                             \
+    {                                                                                                    \
+        enum { GROUP = 256 / sizeof(T) };                                                                \
+        const T *x = in;                                                                                 \
+        const T wanted = *(const T *)value;                                                              \
+        size_t i = 0;                                                                                    \
+        for (; i + GROUP <= n; i += GROUP) {                                                             \
+            __typeof__(__builtin_choose_expr(sizeof(T) < 4, (T)0, 0U)) any = 0;                          \
+            for (size_t k = 0; k < GROUP; k++)                                                           \
+                any |= ties_##kind(x[i + k], wanted);                                                    \
+            if (any)                                                                                     \
+                break;                                                                                   \
+        }                                                                                                \
+        while (i < n && !ties_##kind(x[i], wanted))                                                      \
+            i++;                                                                                         \
+        return i;                                                                                        \
     }
 INTEGER_TYPES(LOCATE)
 FLOATING_TYPES(LOCATE)

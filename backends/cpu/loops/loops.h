@@ -152,6 +152,41 @@ typedef struct reproducible_loops {
 } reproducible_loops;
 typedef const reproducible_loops reproducible_table[IMPEL_KIND_COUNT];
 
+/* A step of a fused loop changes a block of numbers. Those from FUSED_LOAD on take an operand, which is one number if
+ * FUSED_SINGLE is added to their code. */
+typedef enum fused_code {
+    FUSED_END,  /* The block is the result. */
+    FUSED_SAVE, /* The block is stored at the operand, which has room for FUSED_BLOCK_BYTES and is aligned to 64. */
+    FUSED_SQUARE,
+    FUSED_NEGATE,
+    FUSED_BIT_NOT,
+    FUSED_LOAD,
+    FUSED_PLUS,
+    FUSED_MINUS,
+    FUSED_SUBTRACTED_FROM,
+    FUSED_MULTIPLIES,
+    FUSED_DIVIDES, /* Only floating numbers are divided. */
+    FUSED_DIVIDED_INTO,
+    FUSED_MINIMUM,
+    FUSED_LATER_MINIMUM, /* Of two equal numbers, this and the next but one keep the operand. */
+    FUSED_MAXIMUM,
+    FUSED_LATER_MAXIMUM,
+    FUSED_BIT_AND,
+    FUSED_BIT_OR,
+    FUSED_BIT_XOR,
+    FUSED_SINGLE
+} fused_code;
+enum { FUSED_BLOCK_BYTES = 512 };
+
+typedef struct fused_step {
+    size_t code;
+    const void *operand;
+    size_t moves; /* It is all ones if the operand is an array, and 0 if it is the same for every block. */
+} fused_step;
+
+/* Runs the steps for n numbers, which take at least FUSED_BLOCK_BYTES. `out` overlaps no operand. */
+typedef void fused_loop(size_t n, void *out, const fused_step *steps);
+
 /* The map loop of a built-in takes an operand of at most MAX_SINGLE_OPERAND bytes as one value if its last argument is
  * one of these. Only an inequality, whose operands core may have swapped, takes its first operand so. */
 enum { FIRST_IS_SINGLE = 1, SECOND_IS_SINGLE = 2, MAX_SINGLE_OPERAND = 8 };
@@ -165,6 +200,7 @@ typedef impel_scan_loop *const scan_table[IMPEL_KIND_COUNT][IMPEL_OPERATION_COUN
 typedef impel_table_loop *const table_loop_table[IMPEL_KIND_COUNT][IMPEL_OPERATION_COUNT];
 typedef impel_segment_loop *const segment_fold_table[IMPEL_KIND_COUNT][IMPEL_OPERATION_COUNT];
 typedef run_sum_loop *const run_sum_table[IMPEL_KIND_COUNT];
+typedef fused_loop *const fused_table[IMPEL_KIND_COUNT]; /* Narrower numbers are promoted before any arithmetic. */
 typedef dot_loop *const dot_table[IMPEL_KIND_COUNT];
 typedef locate_loop *const locate_table[IMPEL_KIND_COUNT];
 
@@ -180,6 +216,7 @@ extern dot_table generic_dots, avx2_dots;
 extern locate_table generic_locates, avx2_locates;
 extern cast_table generic_casts, avx2_casts, avx512_casts;
 extern map_table generic_maps, avx2_maps, avx512_maps;
+extern fused_table generic_fused, avx2_fused, avx512_fused;
 extern fold_table generic_folds, avx2_folds;
 extern widening_table generic_widening_sums, avx2_widening_sums, avx512_widening_sums;
 extern scan_table generic_scans;

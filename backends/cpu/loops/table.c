@@ -21,6 +21,7 @@ const loop_table FOR_THIS_ISA(loops) = {
     .slots = &AT_MOST_AVX2(slots),
     .casts = &FOR_THIS_ISA(casts),
     .maps = &FOR_THIS_ISA(maps),
+    .fused = &FOR_THIS_ISA(fused),
     .folds = &AT_MOST_AVX2(folds),
     .widening_sums = &FOR_THIS_ISA(widening_sums),
     .scans = &generic_scans,

@@ -18,6 +18,7 @@ typedef struct loop_table {
     const slot_loops *slots;
     cast_table *casts;
     map_table *maps;
+    fused_table *fused;
     fold_table *folds;
     widening_table *widening_sums;
     scan_table *scans;

@@ -1,8 +1,10 @@
-/* These loops scan in vectors where that changes no result: sums of integers, minima and maxima. */
+/* These loops scan in vectors where that changes no result: operators on integers, minima and maxima. */
+#include "backends/common/operations.h"
 #include "backends/cpu/loops/loops.h"
 
 #ifdef AVX2_LOOPS
 #include <immintrin.h>
+#include <math.h>
 #include <string.h>
 
 INLINED __m256i load(const void *from)
@@ -129,13 +131,13 @@ INLINED __m256i repeated(size_t width, const void *element)
                         : _mm256_set1_epi64x(bits);
 }
 
-/* Returns each half with its lanes moved up by `bytes`. The lowest lanes stay, which changes no minimum or maximum. */
-INLINED __m256i moved_up(__m256i x, char bytes)
+/* Returns each half with its lanes moved up by `bytes`, and those of `neutral` in the lowest ones. */
+INLINED __m256i moved_up(__m256i x, size_t bytes, __m256i neutral)
 {
-    const __m256i own =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
-    const __m256i moves = _mm256_cmpgt_epi8(own, _mm256_set1_epi8((char)(bytes - 1)));
-    return _mm256_shuffle_epi8(x, _mm256_sub_epi8(own, _mm256_and_si256(moves, _mm256_set1_epi8(bytes))));
+    return bytes == 1   ? _mm256_alignr_epi8(x, neutral, 15)
+           : bytes == 2 ? _mm256_alignr_epi8(x, neutral, 14)
+           : bytes == 4 ? _mm256_alignr_epi8(x, neutral, 12)
+                        : _mm256_alignr_epi8(x, neutral, 8);
 }
 
 /* These return all ones in the lanes where a later b replaces a. As in the scalar operations, NaN comes last, and the
@@ -145,31 +147,88 @@ INLINED __m256i moved_up(__m256i x, char bytes)
 #define REPLACES_MINIMUM(CLASS, a, b) CLASS##_PRECEDES(b, a)
 #define REPLACES_MAXIMUM(CLASS, a, b) CLASS##_PRECEDES(a, b)
 
+#define INTEGER_HAS_NAN(a, b) ((void)sizeof(lanes), false)
+#define FLOATING_HAS_NAN(a, b)                                                                               \
+    (_mm256_movemask_epi8(sizeof(a)[0] == 4 ? (__m256i)_mm256_cmp_ps((__m256)(a), (__m256)(b), _CMP_UNORD_Q) \
+                                            : (__m256i)_mm256_cmp_pd((__m256d)(a), (__m256d)(b), _CMP_UNORD_Q)) != 0)
+
+/* Returns the first floating number of each half, repeated throughout that half. */
+INLINED __m256i first_of_halves(size_t width, __m256i x)
+{
+    return width == 4 ? _mm256_shuffle_epi32(x, 0x00) : _mm256_shuffle_epi32(x, 0x44);
+}
+
+/* Returns the last lane, repeated throughout. */
+INLINED __m256i last_lane(size_t width, __m256i x)
+{
+    return width == 4 ? _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7))
+                      : _mm256_permute4x64_epi64(width == 8 ? x : last_of_halves(width, x), 0xFF);
+}
+
 /* Returns the last lane of `before`, and then all but the last of x. */
 #define AFTER(width, before, x) _mm256_alignr_epi8(x, _mm256_permute2x128_si256(before, x, 0x21), 16 - (width))
 
-/* A scan with cuts is left to the scalar loop. */
-#define EXTREME(operation, kind, T, CLASS)                                                                             \
-    INLINED __m256i pick_##operation##_##kind(__m256i a, __m256i b)                                                    \
+/* These are the instructions that do the same in one step, where there are any. Those for floating numbers return their
+ * second operand if the two are equal, and are wrong for a NaN. */
+#define IN_ONE_STEP(operation, name)                                                      \
+    INLINED __m256i one_step_##operation(impel_kind kind, __m256i a, __m256i b)           \
+    {                                                                                     \
+        return kind == IMPEL_I8    ? _mm256_##name##_epi8(a, b)                           \
+               : kind == IMPEL_U8  ? _mm256_##name##_epu8(a, b)                           \
+               : kind == IMPEL_I16 ? _mm256_##name##_epi16(a, b)                          \
+               : kind == IMPEL_U16 ? _mm256_##name##_epu16(a, b)                          \
+               : kind == IMPEL_I32 ? _mm256_##name##_epi32(a, b)                          \
+               : kind == IMPEL_U32 ? _mm256_##name##_epu32(a, b)                          \
+               : kind == IMPEL_F32 ? (__m256i)_mm256_##name##_ps((__m256)b, (__m256)a)    \
+                                   : (__m256i)_mm256_##name##_pd((__m256d)b, (__m256d)a); \
+    }
+IN_ONE_STEP(MINIMUM, min)
+IN_ONE_STEP(MAXIMUM, max)
+
+#define PICK_EXTREME(operation, kind, T, CLASS)                                                    \
+    INLINED __m256i pick_##operation##_##kind(bool has_nan, __m256i a, __m256i b)                  \
+    {                                                                                              \
+        typedef T lanes __attribute__((vector_size(32)));                                          \
+        if (!has_nan && IMPEL_##kind != IMPEL_I64 && IMPEL_##kind != IMPEL_U64)                    \
+            return one_step_##operation(IMPEL_##kind, a, b);                                       \
+        return _mm256_blendv_epi8(a, b, (__m256i)REPLACES_##operation(CLASS, (lanes)a, (lanes)b)); \
+    }
+#define PICK_BY_OPERATOR(operation, kind, T, operator)                            \
+    INLINED __m256i pick_##operation##_##kind(bool has_nan, __m256i a, __m256i b) \
+    {                                                                             \
+        typedef T lanes __attribute__((vector_size(32)));                         \
+        (void)has_nan;                                                            \
+        return (__m256i)((lanes)a operator(lanes) b);                             \
+    }
+
+/* Among NaNs there is no `identity`, but repeating an earlier number changes no minimum or maximum either. A scan with
+ * cuts is left to the scalar loop. */
+#define SCAN(operation, kind, T, CLASS, identity)                                                                      \
+    INLINED __m256i scan_lanes_##operation##_##kind(bool has_nan, __m256i x, __m256i *running)                         \
     {                                                                                                                  \
-        typedef T lanes __attribute__((vector_size(32)));                                                              \
-        return _mm256_blendv_epi8(a, b, (__m256i)REPLACES_##operation(CLASS, (lanes)a, (lanes)b));                     \
+        const __m256i neutral = has_nan ? first_of_halves(sizeof(T), x) : repeated(sizeof(T), &(T){identity});         \
+        _Pragma("GCC unroll 4")                                                                                        \
+        for (size_t bytes = sizeof(T); bytes < 16; bytes *= 2)                                                         \
+            x = pick_##operation##_##kind(has_nan, moved_up(x, bytes, neutral), x);                                    \
+        x = pick_##operation##_##kind(has_nan, _mm256_permute2x128_si256(neutral, last_of_halves(sizeof(T), x), 0x20), \
+                                      x);                                                                              \
+        const __m256i before = *running;                                                                               \
+        *running = pick_##operation##_##kind(has_nan, before, last_lane(sizeof(T), x));                                \
+        return pick_##operation##_##kind(has_nan, before, x);                                                          \
     }                                                                                                                  \
     static void scan_##operation##_##kind(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts, \
                                           const void *init, const void *const *bound)                                  \
     {                                                                                                                  \
+        typedef T lanes __attribute__((vector_size(32)));                                                              \
         enum { LANES = 32 / sizeof(T) };                                                                               \
         const size_t whole = cuts ? 0 : n - n % LANES;                                                                 \
         __m256i running = repeated(sizeof(T), carry);                                                                  \
         for (size_t i = 0; i < whole; i += LANES) {                                                                    \
-            __m256i x = load((const T *)in + i);                                                                       \
-            _Pragma("GCC unroll 4")                                                                                    \
-            for (size_t bytes = sizeof(T); bytes < 16; bytes *= 2)                                                     \
-                x = pick_##operation##_##kind(moved_up(x, (char)bytes), x);                                            \
-            x = pick_##operation##_##kind(_mm256_permute2x128_si256(x, last_of_halves(sizeof(T), x), 0x20), x);        \
-            const __m256i results = pick_##operation##_##kind(running, x), lasts = last_of_halves(sizeof(T), x);       \
-            store((T *)out + i, init ? AFTER(sizeof(T), running, results) : results);                                  \
-            running = pick_##operation##_##kind(running, _mm256_permute2x128_si256(lasts, lasts, 0x11));               \
+            const __m256i x = load((const T *)in + i), before = running;                                               \
+            const __m256i results = __builtin_expect(CLASS##_HAS_NAN((lanes)x, (lanes)running), false)                 \
+                                        ? scan_lanes_##operation##_##kind(true, x, &running)                           \
+                                        : scan_lanes_##operation##_##kind(false, x, &running);                         \
+            store((T *)out + i, init ? AFTER(sizeof(T), before, results) : results);                                   \
         }                                                                                                              \
         memcpy(carry, &running, sizeof(T));                                                                            \
         _mm256_zeroupper();                                                                                            \
@@ -177,13 +236,36 @@ INLINED __m256i moved_up(__m256i x, char bytes)
             generic_scans[IMPEL_##kind][IMPEL_##operation](n - whole, (const T *)in + whole, (T *)out + whole, carry,  \
                                                            cuts, init, bound);                                         \
     }
-#define EXTREMES(kind, T, W, CLASS) EXTREME(MINIMUM, kind, T, CLASS) EXTREME(MAXIMUM, kind, T, CLASS)
+
+/* These are the two ends of each type's order, apart from NaN. */
+#define INTEGER_LEAST(T) (T)(IMPEL_SIGNED(T) ? UINT64_C(1) << (8 * sizeof(T) - 1) : 0)
+#define INTEGER_GREATEST(T) (T) ~INTEGER_LEAST(T)
+#define FLOATING_LEAST(T) (-(T)INFINITY)
+#define FLOATING_GREATEST(T) (T) INFINITY
+#define EXTREME(operation, kind, T, CLASS, identity) \
+    PICK_EXTREME(operation, kind, T, CLASS) SCAN(operation, kind, T, CLASS, identity)
+#define EXTREMES(kind, T, W, CLASS) \
+    EXTREME(MINIMUM, kind, T, CLASS, CLASS##_GREATEST(T)) EXTREME(MAXIMUM, kind, T, CLASS, CLASS##_LEAST(T))
 INTEGER_TYPES(EXTREMES)
 FLOATING_TYPES(EXTREMES)
+
+/* This calls X(operation, operator, identity, bits) for the scans that take no notice of a sign. AVX2 cannot multiply
+ * 64 bits. */
+#define BITWISE_SCANS(X, bits) X(BIT_AND, &, UINT##bits##_MAX, bits) X(BIT_OR, |, 0, bits) X(BIT_XOR, ^, 0, bits)
+#define NARROW_SCANS(X, bits) BITWISE_SCANS(X, bits) X(MULTIPLIES, *, 1, bits)
+#define UNSIGNED_SCANS(X) NARROW_SCANS(X, 8) NARROW_SCANS(X, 16) NARROW_SCANS(X, 32) BITWISE_SCANS(X, 64)
+#define UNSIGNED_SCAN(operation, operator, identity, bits)         \
+    PICK_BY_OPERATOR(operation, U##bits, uint##bits##_t, operator) \
+    SCAN(operation, U##bits, uint##bits##_t, INTEGER, identity)
+UNSIGNED_SCANS(UNSIGNED_SCAN)
 
 #define EXTREME_ENTRIES(kind, ...) \
     [IMPEL_##kind][IMPEL_MINIMUM] = scan_MINIMUM_##kind, [IMPEL_##kind][IMPEL_MAXIMUM] = scan_MAXIMUM_##kind,
 #define SUM_ENTRIES(bits) [IMPEL_I##bits][IMPEL_PLUS] = sum_U##bits, [IMPEL_U##bits][IMPEL_PLUS] = sum_U##bits,
-scan_table avx2_vector_scans = {SUM_ENTRIES(8) SUM_ENTRIES(16) SUM_ENTRIES(32) SUM_ENTRIES(64)
-                                    INTEGER_TYPES(EXTREME_ENTRIES) FLOATING_TYPES(EXTREME_ENTRIES)};
+#define UNSIGNED_ENTRIES(operation, operator, identity, bits)        \
+    [IMPEL_I##bits][IMPEL_##operation] = scan_##operation##_U##bits, \
+    [IMPEL_U##bits][IMPEL_##operation] = scan_##operation##_U##bits,
+#define ALL_SUM_ENTRIES SUM_ENTRIES(8) SUM_ENTRIES(16) SUM_ENTRIES(32) SUM_ENTRIES(64)
+#define ALL_EXTREME_ENTRIES INTEGER_TYPES(EXTREME_ENTRIES) FLOATING_TYPES(EXTREME_ENTRIES)
+scan_table avx2_vector_scans = {ALL_SUM_ENTRIES ALL_EXTREME_ENTRIES UNSIGNED_SCANS(UNSIGNED_ENTRIES)};
 #endif

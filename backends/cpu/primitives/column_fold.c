@@ -1,5 +1,6 @@
 /* This reduces or scans each column of a matrix. The operator's map loop joins a whole row to the results so far. */
 #include "backends/cpu/engine/columns.h"
+#include "backends/cpu/engine/fusion.h"
 #include "backends/cpu/engine/special_maps.h"
 #include "backends/cpu/primitives/grids.h"
 
@@ -7,9 +8,13 @@
 #include <string.h>
 
 enum {
-    GROUP_WINDOWS = 24,        /* This many floats are added as floats, which keeps within the bound on the error. */
+    /* A batch of windows is folded, then a group of batches, and only then are floats widened. The two chains of
+     * additions together keep within the bound on the error. */
+    BATCH_WINDOWS = 8,
+    GROUP_BATCHES = 16,
     STRIPPED_ROW_BYTES = 8192, /* A scan with rows this long is shared by strips alone, and so is read only once. */
-    TILES = 12                 /* A thread has this many buffers, where one of carries counts as two. */
+    SCANNED_STRIP_BYTES = 64 << 10, /* Their rows are long streams, and two of them fit the second-level cache. */
+    TILES = 12                      /* A thread has this many buffers, where one of carries counts as two. */
 };
 
 typedef struct fold_state {
@@ -33,7 +38,7 @@ typedef struct member {
     const impel_expr *op;
     size_t width, carry_width;
     impel_map_loop *loop;
-    running group, total;
+    running batch, group, total;
     char *widened, *base;
     patch in_place;
     const char *next; /* If this is not NULL, the next window's elements start here. */
@@ -73,6 +78,8 @@ static void folder_start(folder *f, const fold_state *state, thread_state *local
         *m = (member){op->column[c], op->column[c]->type.size, .carry_width = carry_width_of(op->column[c])};
         m->loop = map_loop_in(loops_for_length(state->cut.matrix.count * state->cut.matrix.length), m->op);
         m->in_place = rows_in_place(state->task->in->column[c], &state->cut, &f->at);
+        m->batch.now = take_buffer(&next, local, m->width);
+        m->batch.spare = take_buffer(&next, local, m->width);
         m->group.now = take_buffer(&next, local, m->width);
         m->group.spare = take_buffer(&next, local, m->width);
         m->total.now = take_buffer(&next, local, m->carry_width);
@@ -198,26 +205,70 @@ static void join_lines(folder *f, member *m, size_t lines)
     }
 }
 
-/* Adds whole windows, each of whose lines has a total of its own until the end. Returns the row that follows them. */
-static size_t fold_windows(folder *f)
+/* Returns whether a fused loop can fold each member's windows where they lie. */
+static bool folds_in_place(const folder *f, size_t n)
+{
+    bool can = true;
+    for (const member *m = f->members; m < f->members + f->state->task->in->count && can; m++)
+        can = m->in_place.at && has_fused_step(m->op) && n * m->width >= FUSED_BLOCK_BYTES;
+    return can;
+}
+
+/* Adds a batch of windows, from `row` on, to the group in one pass. A core reads several streams faster than one. */
+static void add_batch_in_place(folder *f, size_t row, size_t windows)
+{
+    const column_cut *cut = &f->state->cut;
+    const loop_table *table = loops_for_length(cut->matrix.count * cut->matrix.length);
+    TRACE_PATH("columns, fused");
+    for (member *m = f->members; m < f->members + f->state->task->in->count; m++) {
+        const patch *in = &m->in_place;
+        fused_step steps[BATCH_WINDOWS + 2], *next = steps;
+        for (size_t k = 0, line = row - f->at.top; k < windows; k++, line += cut->lines)
+            *next++ = (fused_step){k ? fused_code_of(m->op, false) : FUSED_LOAD, in->at + (ptrdiff_t)line * in->pitch,
+                                   SIZE_MAX};
+        if (m->group.started)
+            *next++ = (fused_step){fused_code_of(m->op, true), m->group.now, SIZE_MAX};
+        *next = (fused_step){.code = FUSED_END};
+        (*table->fused)[m->op->type.kind](cut->lines * f->at.width, m->group.spare, steps);
+        m->group = (running){m->group.spare, m->group.now, true};
+    }
+}
+
+/* Gives the same result for any input and operator, a window at a time. */
+static void add_batch(folder *f, size_t row, size_t windows)
 {
     const size_t lines = f->state->cut.lines, n = lines * f->at.width, count = f->state->task->in->count;
     const void *values[IMPEL_MAX_COLUMNS];
-    size_t row = f->at.top;
-    for (size_t windows = 1; f->at.bottom - row >= lines && read_rows(f, row, values); row += lines, windows++) {
+    for (size_t k = 0; k < windows && read_rows(f, row + k * lines, values); k++) {
         for (member *m = f->members; m < f->members + count; m++) {
-            join_ahead(f, m, m->loop, m->width, n, m->group.spare, m->group.started ? m->group.now : NULL,
-                       values[m - f->members]);
-            m->group = (running){m->group.spare, m->group.now, true};
-            if (windows % GROUP_WINDOWS == 0)
-                close_group(f, m, n);
+            join_ahead(f, m, m->loop, m->width, n, m->batch.spare, k ? m->batch.now : NULL, values[m - f->members]);
+            m->batch = (running){m->batch.spare, m->batch.now, true};
         }
     }
-    for (member *m = f->members; m < f->members + count; m++) {
-        close_group(f, m, n);
-        join_lines(f, m, lines);
+    for (member *m = f->members; m < f->members + count && !f->local->engine.faulted; m++)
+        add(f, m->loop, m->width, &m->group, n, m->batch.now);
+}
+
+/* Adds whole windows, each of whose lines has a total of its own until the end. Returns the row that follows them.
+ * Whole columns that make one group are left there. */
+static size_t fold_windows(folder *f)
+{
+    const column_cut *cut = &f->state->cut;
+    const size_t n = cut->lines * f->at.width, windows = (f->at.bottom - f->at.top) / cut->lines;
+    member *const end = f->members + f->state->task->in->count;
+    const bool in_place = folds_in_place(f, n);
+    for (size_t batch = 0, done = 0; done < windows && !f->local->engine.faulted; batch++, done += BATCH_WINDOWS) {
+        for (member *m = f->members; m < end && batch % GROUP_BATCHES == 0; m++)
+            close_group(f, m, n);
+        (in_place ? add_batch_in_place : add_batch)(f, f->at.top + done * cut->lines,
+                                                    smaller(BATCH_WINDOWS, windows - done));
     }
-    return row;
+    const bool is_whole = cut->lines == 1 && cut->parts == 1 && !f->members->total.started;
+    for (member *m = f->members; m < end && !is_whole; m++) {
+        close_group(f, m, n);
+        join_lines(f, m, cut->lines);
+    }
+    return f->at.top + windows * cut->lines;
 }
 
 static void fold_lines(folder *f, size_t row)
@@ -243,7 +294,7 @@ static void store_totals(folder *f)
     for (size_t c = 0; c < task->in->count; c++) {
         member *m = &f->members[c];
         combine(f, m->loop, f->at.width, m->group.spare, evaluate(t, task->init->column[c], &strip, NULL),
-                as_elements(m, f->at.width, m->total.now, m->group.now));
+                m->group.started ? m->group.now : as_elements(m, f->at.width, m->total.now, m->group.now));
         results[c] = m->group.spare;
     }
     write_span(t, task->out, f->at.left, f->at.width, task->in, results);
@@ -436,7 +487,7 @@ impel_status cpu_fold_columns(impel_job *job, const column_fold *task)
     schedule_start(&state.s, job, columns * task->matrix.length, &nodes);
     TRACE_PATH("columns, folded by rows");
     state.cut = task->scans && columns * bytes >= STRIPPED_ROW_BYTES
-                    ? cut_into_strips(task->matrix, 2 * bytes, (size_t)state.s.threads)
+                    ? cut_into_strips(task->matrix, 2 * bytes, (size_t)state.s.threads, SCANNED_STRIP_BYTES)
                     : cut_columns(task->matrix, bytes << task->scans);
     schedule_panels(&state.s, &state.cut, task->in, TILES, 0);
     impel_status status = IMPEL_OK;

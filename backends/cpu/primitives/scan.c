@@ -1,5 +1,5 @@
-/* This is a chained scan, which reads memory once. A thread folds its chunk, waits for the preceding chunk to take the
- * carry and pass on the next, and then scans the chunk, which is still in its cache. */
+/* This scan reads memory once. A thread folds its chunk and publishes the total, looks back at the totals of the
+ * earlier chunks for its carry, and then scans the chunk, which is still in its cache. */
 #include "backends/cpu/engine/ceiling.h"
 #include "backends/cpu/engine/precompute.h"
 #include "backends/cpu/engine/runs.h"
@@ -17,9 +17,11 @@ typedef struct scan_state {
     bool direct;     /* Each column goes unchanged to contiguous memory. */
     bool marked;     /* The keys are marks, and some positions may lie outside the segments. */
     size_t step;     /* An uncached input is scanned in steps of this length between prefetches. Otherwise it is 0. */
-    carry running;
+    char *totals;    /* Unless the scan is sequential, each chunk has its total here. */
+    carry running;   /* Only a sequential scan changes this. */
     accumulator init;
     const impel_expr *rounding; /* If the operator has `terms`, the sink reads each sum through this node. */
+    size_t sums_offset;         /* Those sums then lie here in a thread's extra memory. */
 } scan_state;
 
 /* This is what a thread knows of the chunk that it scans. */
@@ -38,33 +40,85 @@ static void copy_carry(const scan_state *state, carry *to, const carry *from)
     memcpy(&to->value, &from->value, state->op.size);
 }
 
-/* Takes the carry, and leaves the carry for the next chunk. Returns false after a fault. */
-static bool exchange_carry(scan_state *state, chunk part, chunk_scan *scan)
+/* Each chunk publishes one of these for the later ones. The fold of its last run follows, if that goes on. */
+typedef struct chunk_total {
+    atomic_size_t published;
+    bool restarts; /* A run ends in the chunk. */
+    bool adds;
+} chunk_total;
+
+/* Each thread keeps one of these at the end of its extra memory. It is the carry into the chunk with this number. */
+typedef struct own_carry {
+    size_t number;
+    carry running;
+} own_carry;
+
+static own_carry *own_carry_of(const schedule *s, const thread_state *local)
 {
-    const unsigned char *ends = scan->ends;
-    const bool last = part.first + part.count == state->task->n;
-    const unsigned char *end = ends ? memrchr(ends, true, part.count) : NULL;
-    const size_t from = end ? (size_t)(end - ends) + 1 : 0;
-    const bool adds = !last && from < part.count;
-    accumulator sum;
-    if (adds)
-        operator_fold(&state->op, scan->columns, from, part.count - from, &sum);
-    if (!wait_for_predecessor(&state->s, part))
-        return false;
-    carry *running = &state->running;
-    copy_carry(state, scan->mine, running);
-    if (end) {
+    return (void *)((char *)local->extra + s->extra_bytes - sizeof(own_carry));
+}
+
+static size_t total_size(const scan_state *state)
+{
+    return whole_lines(sizeof(chunk_total) + state->op.size);
+}
+
+static chunk_total *total_of(const scan_state *state, size_t number)
+{
+    return (void *)(state->totals + number * total_size(state));
+}
+
+static void start_carry(schedule *s, thread_state *local)
+{
+    own_carry_of(s, local)->number = 0;
+    copy_carry((scan_state *)s, &own_carry_of(s, local)->running, &((scan_state *)s)->running);
+}
+
+static void add_total(const scan_state *state, own_carry *own)
+{
+    const chunk_total *total = total_of(state, own->number++);
+    carry *running = &own->running;
+    if (total->restarts) {
         running->open = state->task->init.count > 0;
         memcpy(&running->value, &state->init, state->op.size);
     }
-    if (adds && running->open)
+    if (!total->adds)
+        return;
+    accumulator sum;
+    memcpy(running->open ? &sum : &running->value, total + 1, state->op.size);
+    if (running->open)
         operator_combine(&state->op, &running->value, &sum);
-    else if (adds)
-        memcpy(&running->value, &sum, state->op.size);
-    running->open |= adds;
+    running->open = true;
+}
+
+/* Publishes the chunk's total, and finds its carry from those of the chunks since this thread's last. Every thread adds
+ * them in the same order, and none waits for another's carry. Returns false after a fault. */
+static bool look_back(scan_state *state, own_carry *own, chunk part, chunk_scan *scan)
+{
+    const unsigned char *ends = scan->ends;
+    const unsigned char *end = ends ? memrchr(ends, true, part.count) : NULL;
+    const size_t from = end ? (size_t)(end - ends) + 1 : 0;
+    const bool adds = part.first + part.count < state->task->n && from < part.count;
+    chunk_total *total = total_of(state, part.number);
+    accumulator sum;
+    if (adds) {
+        operator_fold(&state->op, scan->columns, from, part.count - from, &sum);
+        memcpy(total + 1, &sum, state->op.size);
+    }
+    total->restarts = end != NULL;
+    total->adds = adds;
+    atomic_store_explicit(&total->published, true, memory_order_release);
+    for (size_t number = own->number; number < part.number; number++)
+        __builtin_prefetch(total_of(state, number));
+    while (own->number < part.number) {
+        if (!wait_until(&state->s, &total_of(state, own->number)->published, true))
+            return false;
+        add_total(state, own);
+    }
+    copy_carry(state, scan->mine, &own->running);
+    add_total(state, own);
     if (adds)
-        set_ceiling(&state->op, &scan->limit, from, &running->value);
-    release_successor(&state->s, part);
+        set_ceiling(&state->op, &scan->limit, from, &own->running.value);
     return true;
 }
 
@@ -106,7 +160,7 @@ static void scan_terms(scan_state *state, thread_state *local, size_t first, siz
 {
     const impel_type type = state->op.terms->type;
     const bool exclusive = state->task->init.count;
-    double *sums = (double *)local->extra + (state->s.extra_bytes / sizeof *sums - local->engine.length);
+    double *sums = (double *)local->extra + (state->sums_offset / sizeof *sums);
     if (!scan->mine->open)
         memset(&scan->mine->value, 0, state->op.size);
     scan->mine->open = true;
@@ -191,7 +245,7 @@ static bool scan_chunk(schedule *s, thread_state *local, chunk part)
     else
         read_span(t, &task->in, part.first, part.count, local->columns, !task->in_place || task->in.count == 1,
                   scan.columns);
-    if (t->faulted || (!state->sequential && !exchange_carry(state, part, &scan)))
+    if (t->faulted || (!state->sequential && !look_back(state, own_carry_of(s, local), part, &scan)))
         return false;
     for (size_t at = 0, count; at < part.count; at += count) {
         count = smaller(piece_length(state, t, part.first + at), part.count - at);
@@ -221,7 +275,21 @@ static void start_terms(scan_state *state)
         accumulator_load(&state->op, 0, late_init->data, &state->running.value);
         state->running.open = true;
     }
-    state->s.extra_bytes = whole_lines(state->s.extra_bytes) + state->s.tile_length * sizeof(double);
+    state->sums_offset = whole_lines(state->s.extra_bytes);
+    state->s.extra_bytes = state->sums_offset + state->s.tile_length * sizeof(double);
+}
+
+static impel_status start_totals(scan_state *state)
+{
+    schedule *s = &state->s;
+    void *totals = NULL;
+    const impel_status status = impel_job_scratch(s->job, chunk_count(s) * total_size(state), &totals);
+    state->totals = totals;
+    for (size_t number = 0; number < chunk_count(s) && !status; number++)
+        atomic_init(&total_of(state, number)->published, false);
+    s->extra_bytes = whole_lines(s->extra_bytes) + sizeof(own_carry);
+    s->enter = start_carry;
+    return status;
 }
 
 static impel_status scan_task(impel_job *job, const impel_scan_task *task, const impel_expr *rounding, bool marked)
@@ -243,18 +311,23 @@ static impel_status scan_task(impel_job *job, const impel_scan_task *task, const
 
     schedule_start(&state.s, job, task->n, &nodes);
     schedule_by_time(&state.s);
-    const impel_status status = precompute(&state.s, &task->in, NULL, 0, task->n);
+    impel_status status = precompute(&state.s, &task->in, NULL, 0, task->n);
     if (status)
         return status;
     /* A backend with threads groups an inexact operator alike however many threads it uses. */
     state.sequential = (state.op.exact || !job->context) && state.s.threads == 1;
+    /* One thread reads nothing twice, so it keeps a computed input in the first-level cache. */
+    const size_t chunk_bytes =
+        state.sequential && !impel_expr_contiguous(task->in.column[0]) ? SERIAL_CHUNK_BYTES : CHUNK_BYTES;
     state.s.chunk_length =
-        grouping_length(&state.s, state.op.exact, CHUNK_BYTES, tuple_bytes(&task->in) + tuple_bytes(&task->keys));
+        grouping_length(&state.s, state.op.exact, chunk_bytes, tuple_bytes(&task->in) + tuple_bytes(&task->keys));
     const size_t bytes = tuple_bytes(&task->in);
     /* A keyed sum of floats is faster in long pieces, so one thread takes short ones only far beyond the cache. */
     const bool favours_long_pieces = state.sequential && task->differs && sums_floats(task->op.column[0]);
     const size_t cached_bytes = favours_long_pieces ? NON_TEMPORAL_BYTES : UNCACHED_BYTES;
-    const bool uncached = task->n >= cached_bytes / (bytes + tuple_bytes(&task->keys));
+    /* With the rows of a grid as its runs, one thread reads no keys that short pieces could overlap with. */
+    const bool reads_no_keys = state.sequential && task->differs && rows_as_runs(&task->keys, task->differs);
+    const bool uncached = !reads_no_keys && task->n >= cached_bytes / (bytes + tuple_bytes(&task->keys));
     state.step = uncached ? smaller(state.s.tile_length, divide_up(PREFETCH_STEP_BYTES, bytes)) : 0;
     state.s.buffered = &task->in;
     state.s.buffer_length = state.s.chunk_length;
@@ -268,7 +341,8 @@ static impel_status scan_task(impel_job *job, const impel_scan_task *task, const
         TRACE_PATH("scan, prefetched");
     if (rounding)
         start_terms(&state);
-    return schedule_execute(&state.s);
+    status = state.sequential ? IMPEL_OK : start_totals(&state);
+    return status ? status : schedule_execute(&state.s);
 }
 
 /* This is not inlined, so that other calls do not hold a second task on their stack. */
