@@ -1,7 +1,7 @@
 # The benchmark, with whichever peers this machine can build. BENCH_PEERS= builds it with none.
 BENCH_ARGS ?=
 BENCH_CCCL ?= $(filter-out /usr/include,$(firstword $(wildcard $(CUDA_INCLUDE:=/cccl) $(CUDA_INCLUDE))))
-BENCH_MARCH ?= $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-march=x86-64-v3)
+BENCH_MARCH ?= $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-march=native)
 BENCH_GPU_ARCH ?= sm_90
 
 BENCH := $(BUILD)/bench/bench
@@ -21,17 +21,18 @@ PEER_THRUST := $(call peer_has,thrust/version.h)
 PEER_OPENMP := $(call peer_has,omp.h,-fopenmp)
 PEER_TBB := $(call peer_has,tbb/global_control.h,-ltbb)
 PEER_HIGHWAY := $(call peer_has,hwy/contrib/sort/vqsort.h,-fopenmp -lhwy_contrib -lhwy)
-BENCH_PEERS ?= $(if $(PEER_OPENMP),openmp_loop) \
+PEER_IPS4O := $(call peer_has,ips4o.hpp,-fopenmp -latomic)
+BENCH_PEERS ?= $(if $(PEER_OPENMP),openmp_loop openmp_streaming) $(if $(PEER_IPS4O),ips4o) \
     $(if $(PEER_THRUST),$(if $(PEER_OPENMP),thrust_openmp) $(if $(PEER_TBB),thrust_tbb)) $(if $(PEER_TBB),parallel_stl) \
     $(if $(PEER_THRUST),thrust_serial) $(if $(PEER_HIGHWAY),vqsort) loop $(if $(NVCC),$(CUDA_PEERS))
 endif
 
-OPENMP_PEERS := openmp_loop thrust_openmp vqsort
+OPENMP_PEERS := openmp_loop openmp_streaming ips4o thrust_openmp vqsort
 # A program's search path serves only the libraries that it names itself.
 HIGHWAY_LIBRARIES := -lhwy_contrib -Wl,--push-state,--no-as-needed -lhwy -Wl,--pop-state
 PEER_LIBRARIES = $(if $(filter $(OPENMP_PEERS),$(BENCH_PEERS)),-fopenmp) \
     $(if $(filter parallel_stl thrust_tbb,$(BENCH_PEERS)),-ltbb) \
-    $(if $(filter vqsort,$(BENCH_PEERS)),$(HIGHWAY_LIBRARIES)) \
+    $(if $(filter vqsort,$(BENCH_PEERS)),$(HIGHWAY_LIBRARIES)) $(if $(filter ips4o,$(BENCH_PEERS)),-latomic) \
     $(if $(filter $(CUDA_PEERS),$(BENCH_PEERS)),$(CUDART_FOLDER:%=-L%) -lcudart_static -ldl -lrt)
 
 .PHONY: bench bench-build test-bench bench-report

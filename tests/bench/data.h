@@ -20,6 +20,9 @@ IMPEL_SHARED(
         SOURCE_DESCENDING,
         SOURCE_FEW,        /* These take 16 distinct values. */
         SOURCE_EQUAL,
+        SOURCE_ZIPF,       /* These are below n, and each comes about as often as its reciprocal says. */
+        SOURCE_HASHED,     /* These are hashes of those. */
+        SOURCE_NEARLY,     /* These ascend, but one in a hundred is random. */
         SOURCE_SAMPLES,    /* These are random within a histogram's span. */
         SOURCE_RUNS,       /* Each of 0, 1, ... comes KEY_RUN times. */
         SOURCE_PERMUTATION,
@@ -99,6 +102,18 @@ IMPEL_SHARED(
         return (fraction >> (64 - bits)) - (c.floating ? (uint64_t)1 << (bits - 1) : 0);
     }
 
+    static inline uint64_t ascending_at(contents c, uint64_t place, uint64_t i)
+    {
+        return key_from(c, place << (64 - c.log2) | hash(i) >> c.log2);
+    }
+
+    /* Every power of two below n is as likely to lead the number, which gives Zipf's law in steps. */
+    static inline uint64_t zipf_at(contents c, uint64_t i)
+    {
+        const uint64_t leading = (uint64_t)1 << hash(~i) % (uint64_t)c.log2;
+        return leading | (hash(i) & (leading - 1));
+    }
+
     /* Permutes [0, 2^bits) at random, by a Feistel network. */
     static inline uint64_t permute(uint64_t i, int bits)
     {
@@ -168,10 +183,13 @@ IMPEL_SHARED(
         switch (c.from) {
         case SOURCE_TERMS: return term_at(c, i);
         case SOURCE_RANDOM: return key_from(c, hash(i));
-        case SOURCE_ASCENDING: return key_from(c, i << (64 - c.log2) | hash(i) >> c.log2);
-        case SOURCE_DESCENDING: return key_from(c, (last - i) << (64 - c.log2) | hash(i) >> c.log2);
+        case SOURCE_ASCENDING: return ascending_at(c, i, i);
+        case SOURCE_DESCENDING: return ascending_at(c, last - i, i);
         case SOURCE_FEW: return key_from(c, hash(hash(i) & 15));
         case SOURCE_EQUAL: return key_from(c, hash(0));
+        case SOURCE_ZIPF: return zipf_at(c, i) & low_bits(value_bits(c));
+        case SOURCE_HASHED: return key_from(c, hash(zipf_at(c, i)));
+        case SOURCE_NEARLY: return hash(~i) % 100 ? ascending_at(c, i, i) : key_from(c, hash(i));
         case SOURCE_SAMPLES: return wrap(c, hash(i) & low_bits(SAMPLE_BITS));
         case SOURCE_RUNS: return i / KEY_RUN;
         case SOURCE_PERMUTATION: return permute(i, c.log2);

@@ -9,7 +9,7 @@ static void print_help(void)
     puts("usage: bench [OPTION]...\n"
          "Times Impel beside the peers that it was built with, and checks every result.\n\n"
          "  --backend NAME     default: the best GPU, else the best CPU backend\n"
-         "  --preset NAME      headline, types, extras or sizes; --rows keeps a part of it\n"
+         "  --preset NAME      headline, types, extras, caches or sizes; --rows keeps a part of it\n"
          "  --rows LIST        default: all\n"
          "  --sizes LIST       log2 of each length, or max; default: 16,20,max\n"
          "  --largest N        log2 of max, which no length exceeds; default: 28 on a GPU, else 26\n"

@@ -20,11 +20,13 @@ static const struct {
     {"types", {"*_reproducible", "f32,f64", "max", EVERY, .milliseconds = 15}},
     {"extras", {TYPED_ROWS, "u32", "max", EVERY, 15, .misaligned = true}},
     {"extras", {"sort,sort_sorted..sort_equal", "u32", "max", EVERY, .milliseconds = 15}},
+    {"extras", {"sort_zipf*", "f64,rec16", "max", VENUE_CPU, .milliseconds = 15}},
     {"extras", {"stable_sort_user*", "u32", "max", GPU, .milliseconds = 15}},
     {"extras", {"sort_narrow", "u32,u64", "max", GPU, .milliseconds = 15}},
     {"extras", {"staging", "u32", "20,26", GPU, .milliseconds = 15}},
     {"extras", {"transform,reduce,scan,copy_if,sort", "u32", "max", VENUE_THREADS, 15, .scaling = true}},
     {"extras", {COMPILED_ROWS, .venues = GPU, .compilation = true}},
+    {"caches", {"copy..unique,sort", "u32", "12,16,20,22,max", VENUE_CPU, .milliseconds = 15}},
     {"sizes", {"reduce,scan,copy_if,sort", "u32", "10,12,14,16,18,20,22,24,26,max", EVERY, .milliseconds = 15}},
 };
 

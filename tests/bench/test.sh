@@ -19,7 +19,7 @@ exits() {
 
 for backend; do
     exits 0 "$quick" --backend "$backend" --type u8,u32,u64,f32,f64,rec16 --sizes 12 --time 1 --no-peers
-    for preset in headline types extras sizes; do
+    for preset in headline types extras caches sizes; do
         exits 0 "$quick" --backend "$backend" --preset $preset --largest 10 --time 1 --csv "$scratch/results.csv"
     done
 done

@@ -10,6 +10,8 @@ from results import ELEMENT_BYTES, Case, Machine, Result
 
 Metric = Callable[[Machine, Case, Result], "float | None"]
 
+TUNED_BY_HAND = ["by-hand", "split-vqsort"]
+
 
 @dataclass(frozen=True)
 class Bar:
@@ -59,6 +61,11 @@ def ratio_to_other_code(machine: Machine, case: Case, result: Result) -> float |
     return None if "built-in" in result.peers else result.ratio(None)
 
 
+def ratio_to_libraries(machine: Machine, case: Case, result: Result) -> float | None:
+    times = [time for peer, time in result.peers.items() if peer not in TUNED_BY_HAND]
+    return min(times) / result.time if times and result.time else None
+
+
 def time_over_built_in(machine: Machine, case: Case, result: Result) -> float | None:
     ratio = result.ratio("built-in")
     return 1 / ratio if ratio else None
@@ -104,7 +111,7 @@ GPU_RATIOS: dict[str, tuple[float, float | None, float | None]] = {
     "stable_sort_user": (1.1, None, 1.0),
 }
 
-# The least ratio to the best peer at 2^26 elements: on 16 cores, and on 2.
+# The least ratio at 2^26 elements, on 16 cores and on 2. Up to 1 it is to the best peer, and above to the best library.
 CPU_RATIOS: dict[str, tuple[float, float]] = {
     "transform": (0.95, 0.95),
     "reduce": (0.95, 0.95),
@@ -119,6 +126,21 @@ CPU_RATIOS: dict[str, tuple[float, float]] = {
 
 def best_peer_bar(rows: str, log2: int, limit: float) -> Bar:
     return Bar(f"`{rows}` at 2^{log2}: ratio to the best peer", ratio_to(None), limit, rows, [log2])
+
+
+def cpu_ratio_bar(row: str, limit: float) -> Bar:
+    if limit <= 1:
+        return best_peer_bar(row, 26, limit)
+    return Bar(f"`{row}` at 2^26: ratio to the best library", ratio_to_libraries, limit, row, [26])
+
+
+def cpu_sort_bars() -> list[Bar]:
+    large = range(24, 64)
+    return [
+        Bar("`sort` of `u32`, `f64` from 2^24: ratio to the best peer", ratio_to(None), 1.1, "sort", large, "u32 f64"),
+        Bar("The same of Zipf keys", ratio_to(None), 1, "sort_zipf*", large, "u32 f64"),
+        Bar("`sort` of `rec16` from 2^24: ratio to IPS4o", ratio_to("ips4o"), 1, "sort", large, "rec16"),
+    ]
 
 
 def parallel_bars(log2: int, user_cost: float) -> list[Bar]:
@@ -185,14 +207,16 @@ def bars_for(machine: Machine) -> list[Bar]:
     if machine.backend == "cuda":
         return gpu_bars()
     if machine.backend == "openmp":
-        ratios = [
-            best_peer_bar(row, 26, many if machine.threads >= 16 else few) for row, (many, few) in CPU_RATIOS.items()
-        ]
-        return ratios + parallel_bars(26, 1.25) + [small_call]
+        ratios = [cpu_ratio_bar(row, many if machine.threads >= 16 else few) for row, (many, few) in CPU_RATIOS.items()]
+        if machine.threads >= 16:
+            title = "`copy` and `transform`, 2^16 to 2^20: ratio to the best peer"
+            ratios.append(Bar(title, ratio_to(None), 0.9, "copy transform", range(16, 21)))
+        return ratios + cpu_sort_bars() + parallel_bars(26, 1.25) + [small_call]
     if machine.backend == "serial":
         return [
             Bar("From 2^16: ratio to Thrust's serial system", ratio_to("thrust-serial"), 1, "*", range(16, 64)),
             Bar("`sort` from 2^16: ratio to VQSort", ratio_to("vqsort"), 1, "sort", range(16, 64)),
+            *cpu_sort_bars(),
             small_call,
         ]
     return []

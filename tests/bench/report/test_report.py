@@ -26,6 +26,12 @@ class Report(unittest.TestCase):
         tables = markdown(read(case("sort", 28, impel=100, thrust=300, cub=99.6)))
         self.assertIn("| `sort` at 2^28: ratio to the best peer | ≥ 1 | 1.00 | **no**: 0.996 |", tables)
 
+    def test_a_cpu_sort_has_a_bar_against_libraries_and_one_against_all_peers(self) -> None:
+        times = {"impel": 10, "ips4o": 50, "split-vqsort": 9}
+        tables = markdown(read([f"openmp,A,16,sort,u32,26,,{who},{time},3,,,ok" for who, time in times.items()]))
+        self.assertIn("ratio to the best library | ≥ 4 | 5.00 | yes |", tables)
+        self.assertIn("from 2^24: ratio to the best peer | ≥ 1.1 | 0.90 | **no**", tables)
+
     def test_one_size_misses_a_bar(self) -> None:
         tables = markdown(read(case("scan", 10, impel=10, thrust=20), case("scan", 20, impel=10, thrust=15)))
         self.assertIn("ratio to Thrust | ≥ 1.7 | 1.50 to 2.00 | **no**: 2^20 1.500 |", tables)
