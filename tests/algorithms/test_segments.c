@@ -27,6 +27,16 @@ TEST(even_offsets_are_the_rows_of_a_matrix)
     expect_error(impel_range_status(impel_even_offsets(SIZE_MAX / 2, 3)), IMPEL_E_RANGE, "impel_even_offsets: ");
 }
 
+TEST_ONCE(even_offsets_beyond_the_elements_are_refused_without_being_stored)
+{
+    const impel_range data = in_out_of(int, 3, 2, 1), rows = impel_even_offsets((size_t)1 << 50, 2);
+    expect_error(impel_segmented_inclusive_scan(p, data, rows, data, impel_plus), IMPEL_E_RANGE,
+                 "offsets: *of length 2 do not lie within 3 elements");
+    expect_error(impel_segmented_sort(p, data, rows, impel_less), IMPEL_E_RANGE, "offsets: ");
+    expect_error(impel_expand(p, rows, data, impel_discard(3)), IMPEL_E_RANGE, "offsets: ");
+    expect_list(data, int, 3, 2, 1);
+}
+
 TEST(bounds_may_overlap_where_nothing_is_written_to_them)
 {
     const impel_range in = input_of(int, 5, 1, 7, 2, 9), out = blank(int, 4);
@@ -40,6 +50,19 @@ TEST(bounds_may_overlap_where_nothing_is_written_to_them)
     expect_error(impel_segmented_sort(p, keys, bounds, impel_less), IMPEL_E_RANGE, "offsets: ");
     expect_list(keys, int, 4, 3, 2, 1, 0);
     expect_error(impel_range_status(impel_segment_bounds(in, out)), IMPEL_E_RANGE, "5 begins, but 4 ends");
+}
+
+/* Such a segment seems to be very long, which must not be taken for a want of memory. */
+TEST_ONCE(bounds_that_end_too_early_or_too_late_are_refused)
+{
+    const impel_range in = input_of(int, 5, 1, 7, 2, 9), out = blank(int, 14);
+    const int64_t ends[] = {1, -5, 6, INT64_C(1) << 50};
+    for (size_t k = 0; k < LENGTH(ends); k++) {
+        describe_case("end %zu", k);
+        const impel_range bounds = impel_segment_bounds(input_of(int, 0, 4), input_of(int64_t, 1, ends[k]));
+        expect_error(impel_segmented_reduce(p, in, bounds, out, impel_val(0), impel_plus), IMPEL_E_RANGE, "offsets: ");
+        expect_error(impel_segmented_top_k(p, in, bounds, out, 7, impel_greater), IMPEL_E_RANGE, "offsets: ");
+    }
 }
 
 /* The padding holds indices that would fail the call. */

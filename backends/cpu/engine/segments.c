@@ -1,6 +1,10 @@
 #include "backends/cpu/engine/segments.h"
 
 #include "backends/cpu/engine/precompute.h"
+
+/* A primitive takes scratch for each chunk before the segments are checked, and bad bounds can claim any length. */
+enum { MOST_CHUNKS = 4096 };
+
 /* This point of the path lies before the element of that rank in that segment. */
 typedef struct path_point {
     size_t segment;
@@ -145,7 +149,7 @@ bool walk_start(segment_walk *w, impel_job *job, const impel_bounds *bounds, siz
     w->n = n;
     schedule_start(s, job, steps, nodes);
     schedule_by_cost(s);
-    s->chunk_length = grouping_length(s, exact, READ_ONCE_CHUNK_BYTES, element_bytes);
+    s->chunk_length = larger(grouping_length(s, exact, READ_ONCE_CHUNK_BYTES, element_bytes), steps / MOST_CHUNKS);
     s->unordered = true;
     s->visit = visit_chunk;
     s->buffer_length = w->piece_length = smaller(divide_up(RUN_PIECE_BYTES, element_bytes), steps);

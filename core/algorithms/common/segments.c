@@ -24,12 +24,18 @@ bool plan_even_segments(plan *p, const impel_range *offsets, size_t n, even_segm
 }
 
 /* Lowers the argument, which has one column of offsets or two of bounds, and returns its length. */
-static size_t plan_given_segments(plan *p, const impel_range *offsets, impel_tuple *given)
+static size_t plan_given_segments(plan *p, const impel_range *offsets, size_t n, impel_tuple *given)
 {
     const size_t length = plan_input(p, offsets, "offsets", given);
     p->checks.arguments[IMPEL_FAULT_OFFSETS] = "offsets";
     if (given->count > 2 || !is_integer(given->column[0]->type) || !is_integer(given->column[given->count - 1]->type))
         plan_fail(p, IMPEL_E_TYPE, "they must be integers");
+    /* Even offsets that leave the elements would be stored to be checked, and there can be any number of them. */
+    const impel_expr *e = given->column[0];
+    if (!p->error.status && given->count == 1 && length >= 2 && e->kind == IMPEL_EXPR_INDEX && e->stride > 0 &&
+        e->type.size == sizeof(uint64_t) && !rise_evenly(given, length, n, &(even_segments){0}))
+        plan_fail(p, IMPEL_E_RANGE, "%zu segments of length %zu do not lie within %zu elements", length - 1,
+                  (size_t)e->stride, n);
     return length;
 }
 
@@ -109,7 +115,7 @@ impel_bounds plan_bounds(plan *p, const impel_range *offsets, size_t n, segment_
 {
     impel_tuple given;
     even_segments even;
-    const size_t length = plan_given_segments(p, offsets, &given);
+    const size_t length = plan_given_segments(p, offsets, n, &given);
     const size_t count = given.count == 1 && length ? length - 1 : length;
     if (n + count < n)
         plan_fail(p, IMPEL_E_RANGE, "their number and the input's length add up to more than a size_t holds");
@@ -169,7 +175,7 @@ impel_bounds plan_checked_bounds(plan *p, const impel_range *offsets, size_t n)
 {
     impel_tuple given;
     impel_tuple again;
-    const size_t count = plan_given_segments(p, offsets, &given);
+    const size_t count = plan_given_segments(p, offsets, n, &given);
     if (given.count == 2)
         return plan_packed_bounds(p, offsets, count, n, &given, SEGMENTS_IN_ORDER);
     if (!p->on_device && count > 1)
