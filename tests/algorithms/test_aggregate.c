@@ -32,6 +32,42 @@ TEST_ONCE(an_output_that_is_continued_keeps_what_the_input_could_not_hold)
         IMPEL_E_TYPE, "out: no type holds");
 }
 
+/* A CPU starts each sum of a table from a zero, which must not show in the results. */
+TEST_CPU(negative_zeros_sum_to_a_negative_zero)
+{
+    const impel_range bins = input_of(int, 1, 1), x = input_of(double, -0.0, -0.0), y = input_of(float, -0.0F, -0.0F);
+    const impel_range a = blank(double, 2), b = blank(float, 2), c = blank(double, 2);
+    expect_ok(impel_reduce_by_index(p, bins, impel_zip(x, y, x), impel_zip(a, b, c), impel_val(-0.0F), impel_plus));
+    for (size_t k = 0; k < 2; k++)
+        expect(signbit(((double *)contents(a))[k]) && signbit(((float *)contents(b))[k]));
+    const impel_range pairs =
+        buffer(impel_type_of(float _Complex), (const float[]){-0.0F, -0.0F, -0.0F, -0.0F}, 2, true);
+    const impel_range out = buffer(impel_type_of(float _Complex), contents(pairs), 2, false);
+    expect_ok(impel_reduce_by_index(p, bins, impel_zip(pairs, x), impel_zip(out, c), impel_none, impel_plus));
+    for (size_t k = 0; k < 4; k++)
+        expect(signbit(((float *)contents(out))[k]) && signbit(((double *)contents(c))[k / 2]));
+}
+
+IMPEL_FUNCTION(int, tenth_over, (int a, int b), { return 10 * a / b; });
+
+/* The array `x` is packed once for all its uses, and no function sees its zeros. */
+TEST_CPU(an_array_may_feed_several_filtered_columns)
+{
+    enum { N = 5000 };
+    TABULATE(int, x, N, i < 2000 || noise(i) % (i < 4000 ? 50 : 2) ? 1 + i % 7 : 0);
+    TABULATE(int, y, N, i % 11);
+    int sums[8] = {0}, quotients[8] = {0};
+    for (size_t i = 0; i < N; i++) {
+        sums[x[i]] += x[i];
+        quotients[x[i]] += x[i] ? 10 * y[i] / x[i] : 0;
+    }
+    const impel_range in = input(x, N), a = blank(int, 8), b = blank(int, 8);
+    expect_ok(impel_reduce_by_index_if(p, in, impel_zip(in, impel_mapped(impel_zip(input(y, N), in), tenth_over)), in,
+                                       impel_zip(a, b), impel_val(0), impel_plus, is_positive));
+    expect_elements(a, sums);
+    expect_elements(b, quotients);
+}
+
 TEST_CASES_ONCE(dropped_elements_reach_neither_the_output_nor_the_operator, 2)
 {
     const size_t bins = which ? 70000 : 3;
@@ -286,6 +322,25 @@ DEFINE_TEST(columns_of_different_types_are_summed_together, ON_CPU, 3)
 }
 
 /* Each key is a small number times the inverse of the first hash function's multiplier. */
+/* The one fall, if there is any, is between the last two keys or at a border of chunks and tiles. */
+DEFINE_TEST(keys_that_are_in_order_are_folded_as_runs, ON_CPU, 3)
+{
+    enum { N = 1 << 16, GROUPS = N / 64 };
+    const size_t moved = which == 0 ? N : which == 1 ? N - 1 : N / 2;
+    TABULATE(int, keys, N, (i == moved ? 0 : (int)(i / 64)) - 5);
+    TABULATE(int, distinct, GROUPS, (int)i - 5);
+    TABULATE(int, sums, GROUPS, 64 + (i == 0 && moved < N) - (i == moved / 64));
+    const impel_range keys_out = blank(int, GROUPS), out = blank(int, GROUPS);
+    size_t count = 0;
+    forget_paths();
+    expect_ok(
+        impel_group_reduce(p, input(keys, N), impel_constant(impel_val(1), N), keys_out, out, impel_plus, &count));
+    expect_equal(path_count("*in order already"), which == 0);
+    expect_equal(count, GROUPS);
+    expect_elements(keys_out, distinct);
+    expect_elements(out, sums);
+}
+
 TEST_CPU(keys_that_collide_get_another_hash_function)
 {
     enum { N = 20000, GROUPS = 100 };
@@ -329,7 +384,7 @@ TEST_CASES_ONCE(groups_that_the_sample_misses_get_more_room, 2)
     if (which && !on_gpu())
         SKIP("only a GPU has tables for each thread");
     const size_t n = on_emulator() ? 100000 : 200000, rare = which ? 60 : on_gpu() ? 2000 : n / 32;
-    TABULATE(uint32_t, keys, n, i < rare ? i : n);
+    TABULATE(uint32_t, keys, n, i < rare ? i ^ 1 : n);
     TABULATE(float, expected, rare + 1, i < rare ? 1 : n - rare);
     TABULATE(float, ones, n, 1);
     const impel_range out = blank(float, rare + 1);

@@ -44,6 +44,41 @@ TEST_CPU(short_segments_of_numbers_have_extremes_with_and_without_nan)
     expect_path("segments, least found by a loop");
 }
 
+/* In the first half no segment has more than four elements. A NaN is the greatest, and the init takes part. */
+TEST_CPU(segments_of_every_type_have_minima_and_maxima)
+{
+    TABULATE(int, offsets, SEGMENTS + 1, i ? offsets[i - 1] + (int)(i < SEGMENTS / 2 ? i % 5 : i * 7 % 150) : 2);
+    const size_t n = (size_t)offsets[SEGMENTS];
+    const impel_range rows = input(offsets, SEGMENTS + 1);
+#define EXPECT_EXTREMES(T, ...)                                                                \
+    {                                                                                          \
+        describe_case(#T);                                                                     \
+        TABULATE(T, x, n, __VA_ARGS__);                                                        \
+        TABULATE(T, least, SEGMENTS, 100);                                                     \
+        TABULATE(T, greatest, SEGMENTS, 100);                                                  \
+        for (size_t s = 0; s < SEGMENTS; s++)                                                  \
+            for (int i = offsets[s]; i < offsets[s + 1]; i++) {                                \
+                least[s] = x[i] < least[s] ? x[i] : least[s];                                  \
+                greatest[s] = x[i] > greatest[s] || isnan((double)x[i]) ? x[i] : greatest[s];  \
+            }                                                                                  \
+        const impel_range in = input(x, n), out = blank(T, SEGMENTS);                          \
+        expect_ok(impel_segmented_reduce(p, in, rows, out, impel_val((T)100), impel_minimum)); \
+        expect_elements(out, least);                                                           \
+        expect_ok(impel_segmented_reduce(p, in, rows, out, impel_val((T)100), impel_maximum)); \
+        expect_elements(out, greatest);                                                        \
+    }
+    EXPECT_EXTREMES(int8_t, noise(i))
+    EXPECT_EXTREMES(uint8_t, noise(i))
+    EXPECT_EXTREMES(int16_t, noise(i))
+    EXPECT_EXTREMES(uint16_t, noise(i) >> i % 64)
+    EXPECT_EXTREMES(int32_t, noise(i))
+    EXPECT_EXTREMES(uint32_t, noise(i) >> i % 64)
+    EXPECT_EXTREMES(int64_t, noise(i))
+    EXPECT_EXTREMES(uint64_t, noise(i) >> i % 64)
+    EXPECT_EXTREMES(float, i % 197 == 5 ? NAN : (float)(int16_t)noise(i))
+    EXPECT_EXTREMES(double, i % 197 == 5 ? NAN : (float)(int16_t)noise(i))
+}
+
 IMPEL_FUNCTION(bool, has_less_remainder, (int a, int b, int divisor), { return a % divisor < b % divisor; });
 IMPEL_FUNCTION(bool, has_less_first, (int a, int a_too, int b, int b_too), { return a + 0 * a_too < b + 0 * b_too; });
 

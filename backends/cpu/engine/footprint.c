@@ -42,6 +42,15 @@ static const impel_special_map *add_row_map(footprint *f, const impel_expr *e)
     return rows.special;
 }
 
+static inline void add_input(footprint *f, const impel_expr *e)
+{
+    for (size_t k = 0; k < f->input_count; k++)
+        if (is_same_array(e, f->inputs[k]))
+            return;
+    if (f->input_count < MAX_PREFETCHED_INPUTS)
+        f->inputs[f->input_count++] = e;
+}
+
 static void add_computation(footprint *f, const impel_expr *e, bool read_in_order);
 
 /* Most nodes have no args, and those are added without a call. */
@@ -56,8 +65,8 @@ static inline void add_node(footprint *f, const impel_expr *e, bool read_in_orde
         add_computation(f, e, read_in_order);
     else if (!impel_expr_contiguous(e))
         f->costly |= e->kind == IMPEL_EXPR_MEMORY && e->stride;
-    else if (read_in_order && f->input_count < MAX_PREFETCHED_INPUTS)
-        f->inputs[f->input_count++] = e;
+    else if (read_in_order)
+        add_input(f, e);
 }
 
 static __attribute__((noinline)) void add_computation(footprint *f, const impel_expr *e, bool read_in_order)

@@ -3,7 +3,7 @@
 
 #include <impel/backend.h>
 
-enum { MAX_PREFETCHED_INPUTS = 4, MAX_TIMED_NODES = 3 };
+enum { MAX_PREFETCHED_INPUTS = 8, MAX_TIMED_NODES = 3 };
 
 /* A footprint sums up the nodes of a task, each counted once, so that tiles can be sized. */
 typedef struct footprint {
@@ -18,7 +18,7 @@ typedef struct footprint {
     bool has_axes;         /* Some node is a leaf under axes. */
     bool has_indexed_loop; /* One node is a function of an index and of memory that is bound to it. */
     size_t input_count;
-    /* These are the first few contiguous inputs that are read in order. */
+    /* These are the first few distinct arrays that are read in order. */
     const impel_expr *inputs[MAX_PREFETCHED_INPUTS];
     size_t timed_count; /* So many nodes are functions or costly built-ins, whose time can only be measured. */
     const impel_expr *timed[MAX_TIMED_NODES]; /* These are the first few. */
@@ -27,6 +27,21 @@ typedef struct footprint {
 static inline bool footprint_has(const footprint *f, const impel_expr *e)
 {
     return f->seen[e->id / 64] >> e->id % 64 & 1;
+}
+
+/* Returns whether a node reads the same elements as a contiguous one. */
+static inline bool is_same_array(const impel_expr *e, const impel_expr *array)
+{
+    return impel_expr_contiguous(e) && e->data == array->data && e->stride == array->stride;
+}
+
+/* Returns the bytes that `inputs` have at each position. */
+static inline size_t footprint_input_bytes(const footprint *f)
+{
+    size_t bytes = 0;
+    for (size_t k = 0; k < f->input_count; k++)
+        bytes += f->inputs[k]->type.size;
+    return bytes;
 }
 
 void footprint_add(footprint *f, const impel_expr *e);

@@ -114,9 +114,7 @@ void schedule_by_cost(schedule *s)
 
 void schedule_prefetches(schedule *s)
 {
-    size_t bytes = 0;
-    for (size_t k = 0; k < s->nodes.input_count; k++)
-        bytes += s->nodes.inputs[k]->type.size;
+    const size_t bytes = footprint_input_bytes(&s->nodes);
     /* Processors other than Intel's prefetch well enough by themselves, except for a chain. */
     const bool chain = is_chain(&s->nodes);
     if (!bytes || s->n < UNCACHED_BYTES / bytes || !(processor.is_intel || chain))

@@ -50,7 +50,7 @@ window flagged_window(tile_engine *t, const window *at, const unsigned char *fla
     const window chosen = window_at(t, 0, count, memory);
     /* The flags are copied, because they may lie in the buffer of a node that is evaluated again. */
     const unsigned char *kept = count ? memcpy((uint64_t *)memory + t->length, flags, at->count) : NULL;
-    t->flagged = (flagged_positions){chosen.stamp, at->first, at->count, kept, memory};
+    t->flagged = (flagged_positions){chosen.stamp, at->first, at->count, kept, memory, .packed_count = 0};
     return chosen;
 }
 
@@ -162,17 +162,6 @@ static void gather(tile_engine *t, const impel_expr *e, const window *w, void *o
     evaluate(t, e->args[0], &source, out);
 }
 
-static inline void prefetch_one_step(tile_engine *t)
-{
-    pending_prefetches *p = &t->prefetches;
-    if (!p->count)
-        return;
-    const size_t count = smaller(p->step, p->count);
-    footprint_prefetch(p->nodes, p->first, count);
-    p->first += count;
-    p->count -= count;
-}
-
 static void apply_by_rows(tile_engine *t, const row_map *map, const window *w, void *out)
 {
     const void *in[IMPEL_MAX_PARAMETERS];
@@ -199,7 +188,7 @@ static void apply_fused(tile_engine *t, const impel_expr *e, const window *w, vo
         if (f->leaves[k])
             f->steps[k].operand = impel_expr_contiguous(f->leaves[k]) && !w->list ? element_at(f->leaves[k], w->first)
                                                                                   : evaluate(t, f->leaves[k], w, NULL);
-    prefetch_one_step(t);
+    prefetch_one_step(&t->prefetches);
     if (!t->faulted)
         (*t->maps->fused)[e->type.kind](w->count, out, f->steps);
 }
@@ -235,7 +224,7 @@ static void apply(tile_engine *t, const impel_expr *e, const window *w, void *ou
     }
     if (t->faulted)
         return;
-    prefetch_one_step(t);
+    prefetch_one_step(&t->prefetches);
     impel_map_loop *loop = special ? special->loop[loops->function_variant] : map_loop_in(t->maps, e);
     if (repeats)
         t->buffers[e->id].call =
@@ -315,7 +304,7 @@ static const void *periodic_part(tile_engine *t, const impel_expr *e, const wind
 static void load(tile_engine *t, const impel_expr *e, const window *w, void *out)
 {
     const size_t width = e->type.size;
-    const flagged_positions *f = &t->flagged;
+    flagged_positions *f = &t->flagged;
     patch found;
     if (has_patch(t, e, w, &found)) {
         loops->rectangle(t->rectangle.shape.lines, t->rectangle.shape.columns, width, dense_patch(t, e, out), found);
@@ -324,6 +313,8 @@ static void load(tile_engine *t, const impel_expr *e, const window *w, void *out
     } else if (w->stamp == f->stamp && impel_expr_contiguous(e)) {
         TRACE_PATH("flagged elements, packed");
         loops->flags->compress(f->count, width, out, element_at(e, f->first), f->flags);
+        if (f->packed_count < MAX_PREFETCHED_INPUTS && out == t->buffers[e->id].buffer)
+            f->packed[f->packed_count++] = e;
     } else if (w->list) {
         loops->moves->gather(w->count, width, out, e->data, e->stride, list_of(t, w));
     } else {
@@ -374,6 +365,17 @@ static const void *precomputed_values(const precomputed_columns *known, const im
     return NULL;
 }
 
+/* Returns the flagged elements of `e` if another node of the same memory has packed them, and otherwise NULL. */
+static const void *packed_twin(const tile_engine *t, const impel_expr *e)
+{
+    for (size_t k = 0; k < t->flagged.packed_count; k++) {
+        const node_buffer *twin = &t->buffers[t->flagged.packed[k]->id];
+        if (is_same_array(e, t->flagged.packed[k]) && twin->stamp == t->flagged.stamp)
+            return twin->buffer;
+    }
+    return NULL;
+}
+
 /* Returns the values of `e` if they need no work, and otherwise NULL. */
 static const void *existing_values(tile_engine *t, const impel_expr *e, const window *w)
 {
@@ -384,6 +386,9 @@ static const void *existing_values(tile_engine *t, const impel_expr *e, const wi
         return element_at(e, w->first);
     if (s->broadcast || s->stamp == w->stamp)
         return s->result;
+    const void *packed = w->stamp == t->flagged.stamp ? packed_twin(t, e) : NULL;
+    if (packed)
+        return packed;
     const void *known = t->precomputed ? precomputed_values(t->precomputed, e, w) : NULL;
     if (known || !t->has_axes || (e->kind != IMPEL_EXPR_MEMORY && !is_laid_out(e)))
         return known;
@@ -438,7 +443,7 @@ static __attribute__((noinline)) const void *repeat_call(tile_engine *t, const i
     void *out = into ? into : buffer_of(t, e);
     s->result = out;
     s->stamp = w->stamp;
-    prefetch_one_step(t);
+    prefetch_one_step(&t->prefetches);
     if (!t->faulted && w->count)
         s->call.loop(w->count, out, in, s->call.uniform);
     return out;

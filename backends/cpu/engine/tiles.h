@@ -33,6 +33,8 @@ typedef struct flagged_positions {
     size_t count;
     const unsigned char *flags;
     uint64_t *unfilled; /* It is the window's list, and NULL once that has been filled. */
+    size_t packed_count;
+    const impel_expr *packed[MAX_PREFETCHED_INPUTS]; /* These are the first nodes whose memory has been packed. */
 } flagged_positions;
 
 /* This does the same for rectangle_window. */
@@ -55,6 +57,16 @@ typedef struct pending_prefetches {
     const footprint *nodes;
     size_t first, count, step;
 } pending_prefetches;
+
+static inline void prefetch_one_step(pending_prefetches *p)
+{
+    if (!p->count)
+        return;
+    const size_t count = smaller(p->step, p->count);
+    footprint_prefetch(p->nodes, p->first, count);
+    p->first += count;
+    p->count -= count;
+}
 
 /* Each thread has an engine of its own. */
 typedef struct tile_engine {

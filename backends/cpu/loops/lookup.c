@@ -94,13 +94,18 @@ run_sum_loop *run_sum_loop_of(const impel_expr *op)
 
 segment_sum_loop *segment_sum_loop_of(const impel_expr *op)
 {
-    return is_builtin(op, IMPEL_PLUS) ? loops->segments->sums[operand_kind(op)] : NULL;
+    return is_builtin(op, IMPEL_PLUS) ? loops->vector_segments->sums[operand_kind(op)] : NULL;
 }
 
 impel_segment_loop *segment_loop_of(const impel_expr *op)
 {
-    return op->kind == IMPEL_EXPR_CALL ? op->function->segments
-                                       : (*loops->segment_folds)[operand_kind(op)][op->operation];
+    if (op->kind == IMPEL_EXPR_CALL)
+        return op->function->segments;
+    const int kind = operand_kind(op);
+    const bool is_extreme = op->operation == IMPEL_MINIMUM || op->operation == IMPEL_MAXIMUM;
+    impel_segment_loop *in_vectors =
+        is_extreme ? loops->vector_segments->extremes[kind][op->operation == IMPEL_MAXIMUM] : NULL;
+    return in_vectors ? in_vectors : (*loops->segment_folds)[kind][op->operation];
 }
 
 dot_loop *dot_loop_of(const impel_expr *op, const impel_expr *in)

@@ -85,12 +85,10 @@ typedef struct slot_loops {
     void (*parts_of_bins)(size_t n, unsigned char *parts, const uint32_t *bins, unsigned shift);
     /* Finds where a stable sort by part puts each element, where each part then starts, and where the last ends. */
     void (*rank)(size_t n, const unsigned char *parts, size_t part_count, uint32_t *starts, uint32_t *targets);
-    /* These work as an impel_table_loop does. The first adds the columns' rows from `first` to before `end`, and the
+    /* These add to the folds at the slots. The first adds the columns' rows from `first` to before `end`, and the
      * second other folds. */
-    size_t (*add_bundle)(size_t first, size_t end, const uint32_t *slots, const bundle *in, void *table,
-                         unsigned char *started);
-    size_t (*merge_bundle)(size_t n, const uint32_t *slots, const bundle *like, const void *folds, void *table,
-                           unsigned char *started);
+    void (*add_bundle)(size_t first, size_t end, const uint32_t *slots, const bundle *in, void *table);
+    void (*merge_bundle)(size_t n, const uint32_t *slots, const bundle *like, const void *folds, void *table);
 } slot_loops;
 
 /* Returns the position of the first number that is neither less nor greater than *value, or n if there is none. */
@@ -124,10 +122,14 @@ typedef struct ramp {
     uint64_t first, per_segment, per_rank;
 } ramp;
 
-typedef struct segment_loops {
+typedef struct vector_segment_loops {
     segment_sum_loop *sums[IMPEL_KIND_COUNT];
-    long_sum_loop *long_sums[IMPEL_KIND_COUNT]; /* Only floating numbers have one. */
-    keep_loop *keep[IMPEL_KIND_COUNT][2];       /* The second keeps the greatest. */
+    long_sum_loop *long_sums[IMPEL_KIND_COUNT];        /* Only floating numbers have one. */
+    impel_segment_loop *extremes[IMPEL_KIND_COUNT][2]; /* The second finds maxima. */
+} vector_segment_loops;
+
+typedef struct segment_loops {
+    keep_loop *keep[IMPEL_KIND_COUNT][2]; /* The second keeps the greatest. */
     impel_least_loop *least[IMPEL_KIND_COUNT];
     bool (*any_falls)(size_t count, const uint64_t *offsets);
     /* Writes such numbers of 4 or 8 bytes, with the segments end to end. */
@@ -211,6 +213,7 @@ extern run_sum_table generic_run_sums, avx2_run_sums;
 extern const float_sum_loops generic_float_sums, avx2_float_sums;
 extern reproducible_table generic_reproducible, avx2_reproducible;
 extern const segment_loops generic_segments, avx2_segments;
+extern const vector_segment_loops generic_vector_segments, avx2_vector_segments;
 extern segment_fold_table generic_segment_folds;
 extern dot_table generic_dots, avx2_dots;
 extern locate_table generic_locates, avx2_locates;

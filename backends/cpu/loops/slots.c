@@ -1,6 +1,7 @@
 /* These loops find the slot of a table, or the part of a partition, that each element goes to, and add bundles
  * of columns to their slots. */
 #include "backends/cpu/loops/loops.h"
+#include "backends/cpu/loops/words.h"
 
 #include <string.h>
 
@@ -65,14 +66,8 @@ static void rank(size_t n, const unsigned char *parts, size_t part_count, uint32
         targets[i] += starts[parts[i]];
 }
 
-typedef uint64_t words __attribute__((vector_size(BUNDLE_BYTES), aligned(8), may_alias));
+_Static_assert(sizeof(words) == BUNDLE_BYTES, "a bundle's fold is one vector");
 typedef double doubles __attribute__((vector_size(BUNDLE_BYTES)));
-
-#ifdef __clang__
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (words){__VA_ARGS__})
-#endif
 
 /* Each lane is added both ways. The integers are masked first, since as doubles they could be slow or could trap. The
  * mask is NULL if there are none. */
@@ -82,17 +77,6 @@ INLINED void add_lanes(words *fold, const words *x, const words *floating)
         *fold = (words)((doubles)*fold + (doubles)*x);
     else
         *fold = (words)((doubles)(*fold & *floating) + (doubles)(*x & *floating)) | ((*fold + *x) & ~*floating);
-}
-
-/* Returns 1 if that starts the slot. */
-INLINED size_t add_to_slot(words *table, unsigned char *started, uint32_t slot, const words *x, const words *floating)
-{
-    if (!started || __builtin_expect(started[slot], 1)) {
-        add_lanes(&table[slot], x, floating);
-        return 0;
-    }
-    table[slot] = *x;
-    return started[slot] = 1;
 }
 
 /* Widens `count` elements of column c, which are four or one. */
@@ -109,53 +93,47 @@ INLINED void load_lanes(const bundle *b, int c, size_t first, size_t count, word
         memcpy(to, (const uint64_t *)b->columns[c] + first, count * sizeof(uint64_t));
 }
 
-INLINED size_t add_rows(size_t first, size_t end, const uint32_t *slots, const bundle *in, void *table,
-                        unsigned char *started, const words *floating)
+INLINED void add_rows(size_t first, size_t end, const uint32_t *slots, const bundle *in, words *table,
+                      const words *floating)
 {
     words x[BUNDLE_COLUMNS] = {{0}};
-    size_t fresh = 0, i = first;
+    size_t i = first;
     for (; i + 4 <= end; i += 4) {
         _Pragma("GCC unroll 4")
         for (int c = 0; c < BUNDLE_COLUMNS; c++)
             load_lanes(in, c, i, 4, &x[c]);
+        const size_t at[] = {slots[i], slots[i + 1], slots[i + 2], slots[i + 3]};
         const words even01 = SHUFFLE(x[0], x[1], 0, 4, 2, 6), odd01 = SHUFFLE(x[0], x[1], 1, 5, 3, 7);
         const words even23 = SHUFFLE(x[2], x[3], 0, 4, 2, 6), odd23 = SHUFFLE(x[2], x[3], 1, 5, 3, 7);
         const words rows[] = {SHUFFLE(even01, even23, 0, 1, 4, 5), SHUFFLE(odd01, odd23, 0, 1, 4, 5),
                               SHUFFLE(even01, even23, 2, 3, 6, 7), SHUFFLE(odd01, odd23, 2, 3, 6, 7)};
         _Pragma("GCC unroll 4")
         for (size_t k = 0; k < 4; k++)
-            fresh += add_to_slot(table, started, slots[i + k], &rows[k], floating);
+            add_lanes(&table[at[k]], &rows[k], floating);
     }
     for (; i < end; i++) {
         _Pragma("GCC unroll 4")
         for (int c = 0; c < BUNDLE_COLUMNS; c++)
             load_lanes(in, c, i, 1, &x[c]);
-        fresh += add_to_slot(table, started, slots[i], &(words){x[0][0], x[1][0], x[2][0], x[3][0]}, floating);
+        add_lanes(&table[slots[i]], &(words){x[0][0], x[1][0], x[2][0], x[3][0]}, floating);
     }
-    return fresh;
 }
 
-static size_t add_bundle(size_t first, size_t end, const uint32_t *slots, const bundle *in, void *table,
-                         unsigned char *started)
+static void add_bundle(size_t first, size_t end, const uint32_t *slots, const bundle *in, void *table)
 {
     const bundle b = *in;
     const words floating = *(const words *)in->floating;
-    const bool has_integers = !(in->floating[0] & in->floating[1] & in->floating[2] & in->floating[3]);
-    if (started)
-        return has_integers ? add_rows(first, end, slots, &b, table, started, &floating)
-                            : add_rows(first, end, slots, &b, table, started, NULL);
-    return has_integers ? add_rows(first, end, slots, &b, table, NULL, &floating)
-                        : add_rows(first, end, slots, &b, table, NULL, NULL);
+    if (in->floating[0] & in->floating[1] & in->floating[2] & in->floating[3])
+        add_rows(first, end, slots, &b, table, NULL);
+    else
+        add_rows(first, end, slots, &b, table, &floating);
 }
 
-static size_t merge_bundle(size_t n, const uint32_t *slots, const bundle *like, const void *folds, void *table,
-                           unsigned char *started)
+static void merge_bundle(size_t n, const uint32_t *slots, const bundle *like, const void *folds, void *table)
 {
     const words floating = *(const words *)like->floating;
-    size_t fresh = 0;
     for (size_t i = 0; i < n; i++)
-        fresh += add_to_slot(table, started, slots[i], (const words *)folds + i, &floating);
-    return fresh;
+        add_lanes((words *)table + slots[i], (const words *)folds + i, &floating);
 }
 
 const slot_loops FOR_THIS_ISA(slots) = {any_reaches,   spread, look_up,    parts_of_keys,

@@ -28,6 +28,7 @@ const loop_table FOR_THIS_ISA(loops) = {
     .table_loops = &generic_table_loops,
     .run_sums = &AT_MOST_AVX2(run_sums),
     .segments = &AT_MOST_AVX2(segments),
+    .vector_segments = &AT_MOST_AVX2(vector_segments),
     .segment_folds = &generic_segment_folds,
     .dots = &AT_MOST_AVX2(dots),
     .float_sums = &AT_MOST_AVX2(float_sums),

@@ -26,6 +26,7 @@ typedef struct loop_table {
     scan_table *vector_scans; /* These replace some scans. It is NULL if the instruction set has none. */
     run_sum_table *run_sums;
     const segment_loops *segments;
+    const vector_segment_loops *vector_segments;
     segment_fold_table *segment_folds;
     dot_table *dots;
     const float_sum_loops *float_sums;

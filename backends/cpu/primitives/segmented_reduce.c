@@ -176,7 +176,7 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
         state.factors = (impel_tuple){2, {in->args[0], in->args[1]}};
     }
     const bool is_one_sum = task->in.count == 1 && is_builtin(task->op.column[0], IMPEL_PLUS);
-    state.long_sum = is_one_sum ? loops->segments->long_sums[in->type.kind] : NULL;
+    state.long_sum = is_one_sum ? loops->vector_segments->long_sums[in->type.kind] : NULL;
     state.direct = stores_unchanged(&task->out, task->in.count);
     if (nodes.has_axes)
         s->tile_length = larger(s->tile_length, state.walk.piece_length);

@@ -1,6 +1,6 @@
 /* A sample of the keys says about how many groups there are. Unless they are nearly as many as the elements, each share
  * of the rows is then folded into a hash table, which leaves a partial fold for each of its keys. Those are few, and
- * are sorted and folded by key. */
+ * are sorted and folded by key. Rows whose keys are in order already are folded as runs. */
 #include "backends/cpu/primitives/group/dictionary.h"
 #include "backends/cpu/primitives/group/group_table.h"
 #include "backends/cpu/primitives/group/rows.h"
@@ -24,8 +24,9 @@ typedef struct partial_span {
 typedef struct key_state {
     grouping g;
     const impel_reduce_by_key_task *task;
-    size_t expected; /* A table should get this many groups, */
-    size_t capacity; /* and has room for this many. */
+    atomic_bool falls; /* A key is known to be less than an earlier one. */
+    size_t expected;   /* A table should get this many groups, */
+    size_t capacity;   /* and has room for this many. */
     unsigned copy_bits;
     size_t most_partials;
     uint64_t *partial_keys;
@@ -73,6 +74,8 @@ static bool estimate_groups(schedule *s, thread_state *local, chunk part)
         if (local->engine.faulted || !dictionary_number(&d, step, keys, slots, spare))
             return false;
         for (size_t i = 0; i < step; i++) {
+            if (i && keys[i] != keys[i - 1] && (keys[i] < keys[i - 1]) != (positions[i] < positions[i - 1]))
+                atomic_store_explicit(&state->falls, true, memory_order_relaxed);
             keys_seen[times[slots[i]]]--;
             times[slots[i]] = (unsigned char)smaller(times[slots[i]] + 1U, 3);
             keys_seen[times[slots[i]]]++;
@@ -80,6 +83,22 @@ static bool estimate_groups(schedule *s, thread_state *local, chunk part)
     }
     state->expected = d.count + keys_seen[1] * keys_seen[1] / (2 * keys_seen[2] + 2);
     return true;
+}
+
+/* Neighbouring windows share a position, so that each key is compared with the next. */
+static bool look_for_fall(schedule *s, thread_state *local, chunk part)
+{
+    key_state *state = (key_state *)s;
+    tile_engine *t = &local->engine;
+    const size_t end = smaller(part.first + part.count, s->n - 1);
+    for (size_t first = part.first, pairs; first < end && !state->falls; first += pairs) {
+        pairs = smaller(t->length - 1, end - first);
+        const window at = window_at(t, first, pairs + 1, NULL);
+        const uint64_t *keys = read_keys(&state->g, local, &at);
+        if (t->faulted || loops->segments->any_falls(pairs, keys))
+            state->falls = true;
+    }
+    return !state->falls;
 }
 
 /* Folding the shares */
@@ -149,7 +168,7 @@ static bool fold_share(schedule *s, thread_state *local, chunk part)
         }
         if (d.count > known)
             table_clear(&table, known, d.count);
-        table_add(&table, d.count, b.count, slots, 0, b.columns, slots, &b.ahead);
+        table_add(&table, d.count, b.count, slots, 0, b.columns, slots, &local->engine.prefetches);
     }
     leave_partials(state, local, &d, &table, &state->spans[part.number]);
     return true;
@@ -288,6 +307,19 @@ impel_status cpu_group_reduce(impel_job *job, const impel_reduce_by_key_task *ta
     if (status)
         return status;
     visit_shares(&state.g, estimate_groups);
+    if (!state.falls) {
+        status = share_by_chunks(&state.g, private_share_count(&state.g, 1), 0);
+        if (status)
+            return status;
+        visit_shares(&state.g, look_for_fall);
+    }
+    if (job->report->faulted)
+        return IMPEL_OK;
+    if (!state.falls) {
+        TRACE_PATH("groups by key, in order already");
+        job->finished = true;
+        return cpu_reduce_by_key(job, task);
+    }
     /* Narrower keys are cheaper to sort. */
     if (state.expected > task->n / LEAST_ELEMENTS_PER_GROUP / (sizeof(uint64_t) / state.g.key->type.size))
         return IMPEL_OK;

@@ -6,23 +6,21 @@
 
 #include <string.h>
 
-enum { MOST_COPY_BITS = 3, ELEMENTS_PER_COPY = 32, LEAST_BUNDLE = 3 };
+enum { MOST_COPY_BITS = 3, ELEMENTS_PER_COPY = 32, LEAST_BUNDLE = 3, CLEARING_BYTES = 4096 };
 
-/* Returns the kind as which a bundle takes the operator's column, or IMPEL_OPAQUE if it cannot. */
+/* Returns the kind as which a bundle takes the column of a sum, or IMPEL_OPAQUE if it cannot. */
 static impel_kind bundled_kind(const impel_expr *op)
 {
-    if (op->kind != IMPEL_EXPR_BUILTIN || op->operation != IMPEL_PLUS)
-        return IMPEL_OPAQUE;
     if (impel_type_traits(op->type)->is_integer)
         return op->type.size == 4 ? IMPEL_I32 : op->type.size == 8 ? IMPEL_I64 : IMPEL_OPAQUE;
     return op->type.kind == IMPEL_F32 || op->type.kind == IMPEL_F64 ? (impel_kind)op->type.kind : IMPEL_OPAQUE;
 }
 
 /* A bundle of three columns repeats the last. */
-static plane plane_from(const impel_tuple *op, size_t first)
+static plane plane_from(const impel_tuple *op, size_t first, bool sums)
 {
     plane made = {first, .fold_size = BUNDLE_BYTES};
-    while (made.count < smaller(BUNDLE_COLUMNS, op->count - first) &&
+    while (sums && made.count < smaller(BUNDLE_COLUMNS, op->count - first) &&
            bundled_kind(op->column[first + made.count]) != IMPEL_OPAQUE)
         made.count++;
     if (made.count < LEAST_BUNDLE) {
@@ -43,8 +41,11 @@ void table_layout_start(table_layout *layout, const cpu_operator *op)
 {
     layout->op = op;
     layout->count = layout->slot_bytes = 0;
+    layout->sums = true;
+    for (size_t c = 0; c < op->op->count; c++)
+        layout->sums &= is_builtin(op->op->column[c], IMPEL_PLUS);
     for (size_t c = 0; c < op->op->count; c += layout->planes[layout->count++].count) {
-        layout->planes[layout->count] = plane_from(op->op, c);
+        layout->planes[layout->count] = plane_from(op->op, c, layout->sums);
         layout->slot_bytes += layout->planes[layout->count].fold_size;
     }
 }
@@ -58,11 +59,17 @@ unsigned table_copy_bits(const table_layout *layout, size_t slots, size_t elemen
     return bits;
 }
 
+static size_t flag_bytes(const table_layout *layout, size_t copies)
+{
+    return layout->sums ? 0 : whole_lines(copies);
+}
+
 size_t table_size(const table_layout *layout, size_t slots, unsigned copy_bits)
 {
     size_t bytes = 0;
     for (size_t k = 0; k < layout->count; k++)
-        bytes += whole_lines((slots << copy_bits) * layout->planes[k].fold_size) + whole_lines(slots << copy_bits);
+        bytes +=
+            whole_lines((slots << copy_bits) * layout->planes[k].fold_size) + flag_bytes(layout, slots << copy_bits);
     return bytes;
 }
 
@@ -75,20 +82,44 @@ void table_start(group_table *table, const table_layout *layout, size_t slots, u
     for (size_t k = 0; k < layout->count; k++) {
         table->folds[k] = next;
         table->flags[k] = next += whole_lines((slots << copy_bits) * layout->planes[k].fold_size);
-        next += whole_lines(slots << copy_bits);
+        next += flag_bytes(layout, slots << copy_bits);
     }
+}
+
+/* Stores the fold that changes no sum. Each floating number in it is -0. */
+static void store_zero(const table_layout *layout, const plane *p, void *fold)
+{
+    const impel_kind kind = layout->op->op->column[p->first]->type.kind;
+    memset(fold, 0, p->fold_size);
+    for (size_t lane = 0; p->count > 1 && lane < BUNDLE_COLUMNS; lane++)
+        ((uint64_t *)fold)[lane] = p->like.floating[lane] & (uint64_t)1 << 63;
+    if (p->count == 1 && kind == IMPEL_CF32)
+        memcpy(fold, (const float[]){-0.0F, -0.0F}, p->fold_size);
+    else if (p->count == 1 && (kind == IMPEL_F32 || kind == IMPEL_F64 || kind == IMPEL_CF64))
+        memcpy(fold, (const double[]){-0.0, -0.0}, p->fold_size);
 }
 
 void table_clear(group_table *table, size_t first, size_t end)
 {
-    for (size_t k = 0; k < table->layout->count; k++)
-        memset(table->flags[k] + (first << table->copy_bits), 0, (end - first) << table->copy_bits);
+    const size_t from = first << table->copy_bits, copies = (end - first) << table->copy_bits;
+    for (size_t k = 0; k < table->layout->count; k++) {
+        if (!table->layout->sums) {
+            memset(table->flags[k] + from, 0, copies);
+            continue;
+        }
+        const plane *p = &table->layout->planes[k];
+        const size_t size = copies * p->fold_size;
+        char *folds = (char *)table->folds[k] + from * p->fold_size;
+        store_zero(table->layout, p, folds);
+        for (size_t done = p->fold_size, count; done < size; done += count)
+            memcpy(folds + done, folds, count = smaller(smaller(done, CLEARING_BYTES), size - done));
+    }
 }
 
-/* Adds n rows to plane k, with a step of the prefetcher for every `step` of them. Returns how many copies they start.
+/* Adds n rows to plane k, with a step of the prefetches for every `step` of them. Returns how many copies they start.
  */
 static size_t add_to_plane(const group_table *table, size_t k, size_t n, const uint32_t *slots,
-                           const void *const *columns, unsigned char *flags, size_t step, prefetcher *ahead)
+                           const void *const *columns, unsigned char *flags, size_t step, pending_prefetches *ahead)
 {
     const plane *p = &table->layout->planes[k];
     const cpu_operator *op = table->layout->op;
@@ -99,30 +130,29 @@ static size_t add_to_plane(const group_table *table, size_t k, size_t n, const u
     size_t fresh = 0;
     for (size_t done = 0; done < n; done += step) {
         const size_t count = smaller(step, n - done);
-        if (ahead->steps)
-            prefetch_step(ahead);
-        fresh += p->count > 1 ? loops->slots->add_bundle(done, done + count, slots, &in, table->folds[k], flags)
-                              : p->add(count, slots + done, (const char *)in.columns[0] + done * width, table->folds[k],
-                                       flags, op->bound);
+        prefetch_one_step(ahead);
+        if (p->count > 1)
+            loops->slots->add_bundle(done, done + count, slots, &in, table->folds[k]);
+        else
+            fresh += p->add(count, slots + done, (const char *)in.columns[0] + done * width, table->folds[k], flags,
+                            op->bound);
     }
     return fresh;
 }
 
 /* Flags are looked at only while some copy has not started, and in later planes only if the first has met one. */
 void table_add(group_table *table, size_t slots, size_t n, const uint32_t *bins, uint32_t first,
-               const void *const *columns, uint32_t *spare, prefetcher *ahead)
+               const void *const *columns, uint32_t *spare, pending_prefetches *ahead)
 {
     const size_t planes = table->layout->count;
     if (first || table->copy_bits) {
         loops->slots->spread(n, spare, bins, first, table->copy_bits, (uint32_t)table->added);
         bins = spare;
     }
-    size_t fresh = (slots << table->copy_bits) - table->started;
-    const size_t step = ahead->steps ? align_up(divide_up(n, divide_up(ahead->steps, planes)), 4) : n;
+    size_t fresh = table->layout->sums ? 0 : (slots << table->copy_bits) - table->started;
+    const size_t step = ahead->count ? align_up(divide_up(n, divide_up(ahead->count, ahead->step * planes)), 4) : n;
     for (size_t k = 0; k < planes; k++)
         fresh = add_to_plane(table, k, n, bins, columns, fresh ? table->flags[k] : NULL, step, ahead);
-    while (ahead->steps)
-        prefetch_step(ahead);
     table->started += fresh;
     table->added += n;
 }
@@ -154,7 +184,7 @@ void totals_start(totals_table *totals, const table_layout *layout, size_t count
     table_clear(&totals->table, 0, count);
     loops->moves->progression(count << copy_bits, sizeof(uint32_t), totals->slots, 0, 1, NULL);
     if (columns)
-        table_add(&totals->table, count, count, totals->slots, 0, columns, NULL, &(prefetcher){0});
+        table_add(&totals->table, count, count, totals->slots, 0, columns, NULL, &(pending_prefetches){0});
     for (size_t i = 0; copy_bits && i < count << copy_bits; i++)
         totals->slots[i] >>= copy_bits;
 }
@@ -163,8 +193,8 @@ void totals_add(totals_table *totals, const group_table *table, size_t first)
 {
     const table_layout *layout = table->layout;
     const size_t copies = totals->count << table->copy_bits;
-    const unsigned char *flags = table->flags[0] + (first << table->copy_bits);
-    const size_t started = loops->flags->count(copies, flags);
+    const unsigned char *flags = layout->sums ? NULL : table->flags[0] + (first << table->copy_bits);
+    const size_t started = flags ? loops->flags->count(copies, flags) : copies;
     if (started == 0)
         return;
     const uint32_t *slots = started < copies ? totals->packed_slots : totals->slots;
@@ -178,9 +208,10 @@ void totals_add(totals_table *totals, const group_table *table, size_t first)
             folds = totals->packed;
         }
         if (p->count > 1)
-            loops->slots->merge_bundle(started, slots, &p->like, folds, totals->table.folds[k], totals->table.flags[k]);
+            loops->slots->merge_bundle(started, slots, &p->like, folds, totals->table.folds[k]);
         else
-            p->merge(started, slots, folds, totals->table.folds[k], totals->table.flags[k], layout->op->bound);
+            p->merge(started, slots, folds, totals->table.folds[k], flags ? totals->table.flags[k] : NULL,
+                     layout->op->bound);
     }
 }
 

@@ -1,4 +1,5 @@
-/* A group table has a fold for each slot. An operator need have no identity, so a slot starts with its first element.
+/* A group table has a fold for each slot. A sum starts from zero. Any other operator need have no identity, so there a
+ * slot starts with its first element, and has a flag that says whether it has started.
  *
  * A small table may have several copies of each slot, which neighbouring elements take in turn. Equal neighbours then
  * need not wait for each other.
@@ -8,7 +9,7 @@
 #define IMPEL_CPU_GROUP_TABLE_H
 
 #include "backends/cpu/engine/operator.h"
-#include "backends/cpu/primitives/group/inputs.h"
+#include "backends/cpu/engine/tiles.h"
 
 typedef struct plane {
     size_t first, count; /* These are its columns. */
@@ -19,6 +20,7 @@ typedef struct plane {
 
 typedef struct table_layout {
     const cpu_operator *op;
+    bool sums; /* The operator is plus in every column. */
     size_t count;
     size_t slot_bytes;
     plane planes[IMPEL_MAX_COLUMNS];
@@ -39,15 +41,16 @@ typedef struct group_table {
  * commutes. */
 unsigned table_copy_bits(const table_layout *layout, size_t slots, size_t elements);
 
-/* The first returns the memory of a table, and the second makes one there. Its slots must be cleared before use. */
+/* The first returns the memory of a table, and the second makes one there. Its slots must be cleared, one or more at a
+ * time, before use. */
 size_t table_size(const table_layout *layout, size_t slots, unsigned copy_bits);
 void table_start(group_table *table, const table_layout *layout, size_t slots, unsigned copy_bits, void *memory);
 void table_clear(group_table *table, size_t first, size_t end);
 
-/* Adds n elements to the slots bins[i] - first, which are below `slots`. `spare` has room for n, and may be `bins`. It
- * takes the steps of the prefetcher on the way. */
+/* Adds n elements to the slots bins[i] - first, which are below `slots`. `spare` has room for n, and may be `bins`. Its
+ * loops read no input, so it makes the pending prefetches on the way, which keeps the memory busy. */
 void table_add(group_table *table, size_t slots, size_t n, const uint32_t *bins, uint32_t first,
-               const void *const *columns, uint32_t *spare, prefetcher *ahead);
+               const void *const *columns, uint32_t *spare, pending_prefetches *ahead);
 
 /* A totals table is a short one without copies, in which the same slots of other tables are combined. */
 typedef struct totals_table {

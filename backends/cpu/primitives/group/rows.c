@@ -7,7 +7,7 @@ enum {
     MOST_SHARES = 256,
     LEAST_CHUNK = 2048,
     LEAST_PARTS = 16,
-    SPARSE_MASK = 8, /* If a mask keeps less than this fraction of a tile, the kept rows are gathered. */
+    SPARSE_MASK = 8, /* If a mask keeps less than this fraction of a tile, the next is not prefetched. */
     LONG_PARTS = 64  /* A part is split if it has more than this fraction of the rows, and twice its due. */
 };
 
@@ -15,6 +15,7 @@ enum {
 
 void grouping_start(grouping *g, impel_job *job, const impel_tuple *op, footprint *nodes)
 {
+    nodes->input_count = 0; /* Only the rows are worth prefetching. */
     footprint_add_tuple(nodes, g->in);
     footprint_add(nodes, g->key);
     footprint_add(nodes, g->mask);
@@ -25,54 +26,37 @@ void grouping_start(grouping *g, impel_job *job, const impel_tuple *op, footprin
     operator_start(&g->op, op);
     table_layout_start(&g->layout, &g->op);
     g->alone = !job->context || (g->op.exact && g->s.threads == 1);
-    g->parts = g->inputs.count = g->inputs.bytes = 0;
-    inputs_add(&g->inputs, g->key);
-    for (size_t c = 0; c < g->in->count; c++)
-        inputs_add(&g->inputs, g->in->column[c]);
-    g->packed_inputs = g->mask ? g->inputs.count : 0;
-    if (g->mask)
-        inputs_add(&g->inputs, g->mask);
+    g->parts = 0;
+    const size_t bytes = footprint_input_bytes(nodes);
+    g->s.ahead = bytes && g->n >= UNCACHED_BYTES / bytes ? AHEAD_TILES * g->s.tile_length : 0;
+    g->s.prefetch_step = align_up(divide_up(TABLE_PREFETCH_BYTES, larger(bytes, 1)), 16);
 }
 
-/* After the primitive's own, a thread's extra memory has a tile of keys, a tile of positions, a tile of each packed
- * input, and what a partition needs. */
-static char *tile_of(const grouping *g, const thread_state *local, size_t number)
+/* After the primitive's own, a thread's extra memory has a tile of keys, the window of a mask, and what a partition
+ * needs. */
+static void *key_tile(const grouping *g, const thread_state *local)
 {
-    return (char *)local->extra + g->own_bytes + number * whole_lines(g->s.tile_length * sizeof(uint64_t));
+    return (char *)local->extra + g->own_bytes;
+}
+
+static size_t key_tile_bytes(const grouping *g)
+{
+    return whole_lines(g->s.tile_length * sizeof(uint64_t));
 }
 
 static size_t reading_bytes(const grouping *g)
 {
-    size_t bytes = 2 * whole_lines(g->s.tile_length * sizeof(uint64_t));
-    for (size_t k = 0; k < g->packed_inputs; k++)
-        bytes += whole_lines(g->s.tile_length * g->inputs.nodes[k]->type.size);
-    return bytes;
+    return key_tile_bytes(g) + (g->mask ? whole_lines(flagged_size(g->s.tile_length)) : 0);
 }
 
-/* Returns the window of those of the positions where the mask is true. */
-static window kept_rows(const grouping *g, thread_state *local, size_t first, size_t count)
+/* Returns the window of the rows among some positions. */
+static window rows_at(const grouping *g, thread_state *local, size_t first, size_t count)
 {
     tile_engine *t = &local->engine;
     const window whole = window_at(t, first, count, NULL);
     const unsigned char *flags = g->mask ? evaluate(t, g->mask, &whole, NULL) : NULL;
-    if (!flags || t->faulted)
-        return whole;
-    const window kept = window_at(t, 0, loops->flags->count(count, flags), (void *)tile_of(g, local, 1));
-    if (kept.count == count || kept.count == 0)
-        return kept.count ? whole : kept;
-    loops->flags->list(count, (void *)tile_of(g, local, 1), first, flags);
-    char *next = tile_of(g, local, 2);
-    const char *packed[MOST_INPUTS];
-    for (size_t k = 0; k < g->packed_inputs && kept.count >= count / SPARSE_MASK; k++) {
-        const impel_expr *e = g->inputs.nodes[k];
-        if (g->inputs.original[k] == k) {
-            loops->flags->compress(count, e->type.size, next, element_at(e, first), flags);
-            packed[k] = next;
-            next += whole_lines(t->length * e->type.size);
-        }
-        supply(t, e, &kept, packed[g->inputs.original[k]]);
-    }
-    return kept;
+    return flags && !t->faulted ? flagged_window(t, &whole, flags, (char *)key_tile(g, local) + key_tile_bytes(g))
+                                : whole;
 }
 
 static const void *converted(size_t n, const void *values, impel_type type, impel_kind kind, void *into)
@@ -96,7 +80,7 @@ static const uint32_t *plain_bins(const grouping *g, thread_state *local, const 
     const bool wide = index->type.size == sizeof(uint64_t);
     if (local->engine.faulted || (wide && loops->moves->any_reaches(at->count, indices, e->limit)))
         return NULL;
-    const uint32_t *bins = converted(at->count, indices, index->type, IMPEL_U32, tile_of(g, local, 0));
+    const uint32_t *bins = converted(at->count, indices, index->type, IMPEL_U32, key_tile(g, local));
     return wide || !loops->slots->any_reaches(at->count, bins, (uint32_t)e->limit) ? bins : NULL;
 }
 
@@ -107,7 +91,7 @@ const void *read_keys(const grouping *g, thread_state *local, const window *at)
         return keys;
     keys = evaluate(&local->engine, g->key, at, NULL);
     return g->bins || local->engine.faulted ? keys
-                                            : converted(at->count, keys, g->key->type, IMPEL_U64, tile_of(g, local, 0));
+                                            : converted(at->count, keys, g->key->type, IMPEL_U64, key_tile(g, local));
 }
 
 /* Making the shares */
@@ -189,7 +173,7 @@ static size_t hold_rows(const grouping *g, thread_state *local, chunk part, cons
     tile_engine *t = &local->engine;
     size_t held = 0;
     for (size_t done = 0; done < part.count && !t->faulted; done += t->length) {
-        const window at = kept_rows(g, local, part.first + done, smaller(t->length, part.count - done));
+        const window at = rows_at(g, local, part.first + done, smaller(t->length, part.count - done));
         const void *keys = at.count && !t->faulted ? read_keys(g, local, &at) : NULL;
         if (!keys || t->faulted)
             continue;
@@ -216,7 +200,7 @@ static bool partition_chunk(schedule *s, thread_state *local, chunk part)
 {
     const grouping *g = (grouping *)s;
     partition_room room;
-    lay_out_room(g, tile_of(g, local, 0) + reading_bytes(g), &room);
+    lay_out_room(g, (char *)key_tile(g, local) + reading_bytes(g), &room);
     const size_t held = hold_rows(g, local, part, &room);
     if (local->engine.faulted)
         return false;
@@ -300,18 +284,18 @@ void batch_start(const grouping *g, size_t share_number, batch *b)
 {
     const size_t first = share_number * g->share_length;
     b->left = g->parts ? g->shares[share_number] : (share){0, first, first + smaller(g->share_length, g->n - first)};
-    b->row = b->ahead.steps = 0;
+    b->row = 0;
 }
 
 static void read_input(const grouping *g, thread_state *local, batch *b)
 {
     tile_engine *t = &local->engine;
     const size_t count = smaller(t->length, b->left.end - b->left.first);
-    const window at = kept_rows(g, local, b->left.first, count);
+    const window at = rows_at(g, local, b->left.first, count);
+    if (at.count >= count / SPARSE_MASK)
+        prefetch_ahead(&g->s, t, b->left.first, count);
     b->left.first += count;
     b->count = at.count;
-    const bool uncached = g->n > UNCACHED_BYTES / larger(g->inputs.bytes, 1) && at.count >= count / SPARSE_MASK;
-    b->ahead = prefetcher_of(&g->inputs, b->left.first, uncached ? smaller(count, b->left.end - b->left.first) : 0);
     if (at.count && !t->faulted)
         b->keys = read_keys(g, local, &at);
     for (size_t c = 0; c < g->in->count && at.count; c++)
@@ -348,10 +332,10 @@ static void read_part(const grouping *g, thread_state *local, batch *b)
         return;
     b->keys = (char *)g->keys + first * g->key->type.size;
     if (!g->bins)
-        b->keys = converted(b->count, b->keys, g->key->type, IMPEL_U64, tile_of(g, local, 0));
+        b->keys = converted(b->count, b->keys, g->key->type, IMPEL_U64, key_tile(g, local));
     /* The window has a list so that the engine takes no memory in place. Nothing reads it, since each source is
      * supplied. */
-    const window at = window_at(t, 0, b->count, (void *)tile_of(g, local, 1));
+    const window at = window_at(t, 0, b->count, key_tile(g, local));
     for (size_t c = 0; c < g->sources.count; c++)
         supply(t, g->sources.column[c], &at, (char *)g->columns[c] + first * g->sources.column[c]->type.size);
     for (size_t c = 0; c < g->in->count; c++) {

@@ -29,8 +29,6 @@ typedef struct grouping {
     const impel_expr *mask; /* It may be NULL. */
     size_t bins;            /* It is 0 unless the keys are bins. */
     bool alone;             /* One table may take all rows. */
-    input_list inputs;
-    size_t packed_inputs; /* Under a mask, this many of those are packed rather than gathered. */
 
     size_t share_count;
     size_t share_length; /* A chunk has this many positions. */
@@ -69,9 +67,8 @@ typedef struct batch {
     size_t count;
     const void *keys; /* Bins are u32, and other keys are u64. */
     const void *columns[IMPEL_MAX_COLUMNS];
-    prefetcher ahead; /* This has the next batch's input, if that is worth prefetching. */
-    share left;       /* The share goes on here. */
-    size_t row;       /* This many rows of the part have been read in the first chunk that is left. */
+    share left; /* The share goes on here. */
+    size_t row; /* This many rows of the part have been read in the first chunk that is left. */
 } batch;
 
 /* The first prepares to read a share. The second returns false at its end, and after a fault. */
