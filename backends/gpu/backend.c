@@ -119,7 +119,7 @@ static impel_status transfer_on(int device, void *stream, void *to, const void *
 {
     bool capturing = false;
     impel_status status = runtime->capturing ? runtime->capturing(stream, &capturing) : IMPEL_OK;
-    if (status || (!capturing && transfer_pageable(device, stream, to, from, size, &status)))
+    if (status || (!capturing && transfer_pageable(device, stream, to, from, size, &(impel_pacer){0}, &status)))
         return status;
     return transfer_any(stream, to, from, size);
 }
@@ -127,6 +127,27 @@ static impel_status transfer_on(int device, void *stream, void *to, const void *
 static impel_status transfer(int device, void *stream, void *to, const void *from, size_t size)
 {
     RETURN_ON(device, transfer_on(device, stream, to, from, size));
+}
+
+static impel_status transfer_paced_on(int device, void *stream, void *to, const void *from, size_t size,
+                                      const impel_pacer *pacer)
+{
+    impel_status status = IMPEL_OK;
+    if (transfer_pageable(device, stream, to, from, size, pacer, &status))
+        return status;
+    status = pacer->before ? pacer->before(pacer->context, size) : IMPEL_OK;
+    if (!status)
+        status = transfer_any(stream, to, from, size);
+    if (!status && pacer->after)
+        status = pacer->after(pacer->context, size);
+    const impel_status waited = runtime->stream_wait(stream);
+    return status ? status : waited;
+}
+
+static impel_status transfer_paced(int device, void *stream, void *to, const void *from, size_t size,
+                                   const impel_pacer *pacer)
+{
+    RETURN_ON(device, transfer_paced_on(device, stream, to, from, size, pacer));
 }
 
 static impel_status stream_new(int device, void **stream)
@@ -232,6 +253,7 @@ const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *vend
                                                .call_on_host = call_on_host,
                                                .allocate_captured = allocate_captured,
                                                .release_captured = release_captured,
+                                               .transfer_paced = transfer_paced,
                                                .reads_lengths = true,
                                                .runs_windows = true};
     static impel_backend_table table = {.size = sizeof table,

@@ -12,6 +12,9 @@
 #include "core/run/wait.h"
 #include "core/run/worker.h"
 
+/* Asking a driver about many calls at once costs little more than asking about one, so this many may gather first. */
+enum { UNPOLLED_CALLS = 16 };
+
 /* This is the context of a host call's event. */
 typedef struct queued_call {
     policy settings;
@@ -129,7 +132,8 @@ static impel_status queue_on_stream(const policy *given, const impel_call *call,
 
 impel_status queue_call(const policy *given, impel_status status, const impel_call *call)
 {
-    if (!status && given->where->devices)
+    if (!status && given->where->devices &&
+        (queued_jobs_hold_memory() || policy_stream(given)->queued_bytes >= UNPOLLED_CALLS * (size_t)GPU_CALL_BYTES))
         poll_stream(policy_stream(given));
     if (!status)
         stream_wait_for_room(policy_stream(given));

@@ -2,6 +2,7 @@
 
 #include "core/plan/window.h"
 #include "core/run/managed.h"
+#include "core/run/pipeline.h"
 #include "core/run/report.h"
 #include "core/run/staging.h"
 #include "core/run/wait.h"
@@ -168,6 +169,13 @@ static impel_status prepare_for_devices(const policy *p, job *j, plan *work, boo
     return status || *moved || !j->where->devices ? status : check_primitives(j, work);
 }
 
+static impel_status run_steps_noting_checks(job *j, plan *work)
+{
+    const impel_status status = run_steps(j, work);
+    j->can_fail = data_can_fail(work);
+    return status;
+}
+
 /* Staging needs the window's positions to start at 0, and the backend needs those of the whole. */
 static RARELY_CALLED impel_status run_window(job *j, plan *work)
 {
@@ -187,10 +195,14 @@ static impel_status launch(const policy *p, job *j, plan *work, staging *staged)
         return status;
     if (!status && (gpu_was_opened || work->has_temporaries))
         status = staging_survey(staged, j, work, !p->no_staging);
-    if (!status && staged->count)
+    if (!status && staged->count) {
+        pipeline_choose(staged, j, work);
         status = catch_up(p);
+    }
     if (!status && staged->count)
         status = staging_copy_in(staged, j, work, policy_stream(p));
+    if (!status && staged->piped_in)
+        return pipeline_run(staged, j, work, run_steps_noting_checks);
     return status ? status : work->window ? run_window(j, work) : run_steps(j, work);
 }
 

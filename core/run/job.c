@@ -98,7 +98,7 @@ impel_status job_finish(job *j, impel_status status)
     return status ? impel_fail(status, "%s: %s", j->algorithm, impel_last_error()) : IMPEL_OK;
 }
 
-static atomic_size_t jobs_with_host_results;
+static atomic_size_t jobs_with_host_results, jobs_with_scratch;
 
 bool job_queue(job *j)
 {
@@ -108,14 +108,18 @@ bool job_queue(job *j)
         if (!j->stream_delivers)
             return false;
     }
-    if (devices->mark(&j->shared))
+    if (devices->mark(&j->shared) || (devices->attach && devices->attach(j->where->device, &j->generation)))
         return false;
+    if (j->scratch)
+        jobs_with_scratch++;
     jobs_with_host_results += j->copy_back_count != 0;
     return true;
 }
 
 impel_status job_finish_queued(job *j, impel_status status)
 {
+    if (j->scratch)
+        jobs_with_scratch--;
     status = job_finish(j, status);
     jobs_with_host_results -= j->copy_back_count != 0;
     return status;
@@ -124,4 +128,9 @@ impel_status job_finish_queued(job *j, impel_status status)
 bool host_results_are_queued(void)
 {
     return jobs_with_host_results != 0;
+}
+
+bool queued_jobs_hold_memory(void)
+{
+    return jobs_with_scratch || jobs_with_host_results;
 }

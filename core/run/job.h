@@ -34,6 +34,8 @@ typedef struct job {
     captured_allocation *captured;
     impel_report own_report;
     deferred_checks checks;
+    uint64_t generation;  /* A queued job was queued in this generation of its device. */
+    bool passed;          /* A later job of its stream is known to be over, so it is too. */
     bool can_fail;        /* Its data can still make it fail. */
     bool stream_delivers; /* The stream itself copies the results back, in its order. */
     size_t result_buffer_used;
@@ -56,6 +58,9 @@ impel_status job_finish_queued(job *j, impel_status status);
 
 /* Says whether any queued job has yet to be finished that stores a result in ordinary host memory. */
 bool host_results_are_queued(void);
+
+/* Says whether any queued job has yet to be finished that holds scratch, or stores such a result. */
+bool queued_jobs_hold_memory(void);
 
 /* Ends a job whose work is complete, or has failed with `status`. Delivers its results, gives back what it holds, and
  * returns the final status, with the algorithm's name in the message. */

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { POLLED_TOGETHER = 12 };
+
 impel_status fail_as_follower(const impel_event *failed)
 {
     const impel_status status = saved_error_raise(failed->cause ? &failed->cause->result : &failed->result);
@@ -25,14 +27,40 @@ impel_status event_inherit_failure(impel_event *e)
     return IMPEL_OK;
 }
 
-/* Ends the first event of a stream if its work is over. The caller has set its `started`. */
-static bool poll_first(impel_event *e, bool wait)
+static job *last_job(const impel_event *e)
 {
     job *last = e->jobs;
     while (last->next)
         last = last->next;
+    return last;
+}
+
+/* A driver takes a microsecond to confirm that work is over. So this asks it about a later call, and if that is over
+ * marks all up to it. No other thread ends those calls while this one has the first. */
+static void poll_ahead(const impel_event *first)
+{
+    job *jobs[POLLED_TOGETHER];
+    size_t count = 0;
+    lock(stream_lock(first->stream));
+    for (const impel_event *e = first; e && count < POLLED_TOGETHER && e->jobs && event_covers(e, first); e = e->newer)
+        jobs[count++] = last_job(e);
+    unlock(stream_lock(first->stream));
+    job *latest = count == POLLED_TOGETHER ? jobs[count - 1] : NULL;
     bool over = false;
-    const impel_status polled = last->where->devices->poll(&last->shared, wait, &over);
+    if (latest && latest->generation == jobs[0]->generation &&
+        latest->where->devices->poll(&latest->shared, false, &over) == IMPEL_OK && over)
+        while (count > 0)
+            jobs[--count]->passed = true;
+}
+
+/* Ends the first event of a stream if its work is over. The caller has set its `started`. */
+static bool poll_first(impel_event *e, bool wait)
+{
+    job *last = last_job(e);
+    if (!last->passed)
+        poll_ahead(e);
+    bool over = last->passed;
+    const impel_status polled = over ? IMPEL_OK : last->where->devices->poll(&last->shared, wait, &over);
     lock(stream_lock(e->stream));
     job *jobs = polled || over ? e->jobs : NULL;
     if (jobs) {

@@ -241,6 +241,8 @@ impel_status staging_copy_in(staging *s, job *j, plan *p, const impel_stream *st
         extent region;
         bool contents = false;
         members = next_region(s->remotes + done, s->count - done, &region, &contents);
+        for (size_t k = 0; k < members; k++)
+            contents &= s->remotes[done + k].t != s->piped_in;
         status = stage_region(s->remotes + done, members, region, contents, j, p, stream);
     }
     return status;
@@ -256,7 +258,7 @@ impel_status staging_copy_out(const staging *s, job *j, const impel_stream *stre
         size_t *count = written.use.laid_out ? &written.use.positions : &written.use.count;
         if (written.use.compacted && produced < *count)
             *count = produced;
-        if (!written.use.writes || written.use.is_alias || !*count ||
+        if (!written.use.writes || written.use.is_alias || r->t == s->piped_out || !*count ||
             !(complete || (written.use.result && !j->shared.report->faulted)))
             continue;
         const extent from = extent_of(&written);

@@ -7,6 +7,8 @@
 typedef struct staging {
     size_t count;
     remote *remotes; /* It is NULL until there is one. The caller frees it. */
+    /* A pipeline moves the memory of these two nodes, unless they are NULL. */
+    const plan_expr *piped_in, *piped_out;
 } staging;
 
 /* Returns the device that holds a node's memory if the job cannot reach it, and otherwise NULL. */

@@ -72,6 +72,14 @@ typedef struct impel_device_info {
  * two. */
 typedef enum impel_memory_kind { IMPEL_MEMORY_DEVICE, IMPEL_MEMORY_PINNED, IMPEL_MEMORY_MANAGED } impel_memory_kind;
 
+/* A long copy calls these before and after it queues each part, which ends at that byte. Either may be NULL. A failure
+ * ends the copy. */
+typedef struct impel_pacer {
+    impel_status (*before)(void *context, size_t end);
+    impel_status (*after)(void *context, size_t end);
+    void *context;
+} impel_pacer;
+
 /* This table serves a device that has streams and memory of its own. `holder` is optional, as are all from
  * `call_on_host` on. */
 typedef struct impel_device_table {
@@ -126,6 +134,11 @@ typedef struct impel_device_table {
      * `capturing` needs them. */
     impel_status (*allocate_captured)(impel_job *job, size_t size, void **memory);
     void (*release_captured)(impel_job *job, void *memory);
+
+    /* This entry is optional. It is `transfer` in parts, which waits for the stream at its end. With it, core computes
+     * on the start of a staged array while the rest is on its way. */
+    impel_status (*transfer_paced)(int device, void *stream, void *to, const void *from, size_t size,
+                                   const impel_pacer *pacer);
 
     /* This says that the job's `length` is honoured by copy, reduce, find, extreme, scan, select, reduce_by_key,
      * group_reduce, reduce_by_index, histogram and search. Without it a call on a prefix waits for the count, and

@@ -14,82 +14,87 @@ enum {
     BYTES_PER_THREAD = 4 << 20, /* Less does not repay the start of a thread. */
     MOST_THREADS = 16,
     LEAST_PARTS = 8, /* Nothing overlaps with the first part or the last, so even a short copy has several. */
-    PIECES_PER_PART = 16
+    SLICES_PER_PART = 16
 };
 
-/* The device moves a part at a time, through buffer `part % RING_BUFFERS`. A thread copies a piece of a part at a time.
+/* The device moves a part at a time, through buffer `part % RING_BUFFERS`. A thread copies a slice of a part at a time.
  * Only the calling thread talks to the driver. */
-typedef struct pipeline {
+typedef struct ring_copy {
     pinned_ring *ring;
+    const impel_pacer *pacer;
     void *stream;
     char *to;
     const char *from;
-    size_t size, piece_size, parts;
+    size_t size, slice_size, parts;
     bool uploads;
-    atomic_size_t open;                 /* The pieces before this one may be copied. */
-    atomic_size_t claimed;              /* The pieces before this one have been taken by a thread. */
-    atomic_size_t copied[RING_BUFFERS]; /* This many pieces have passed through each buffer. */
+    atomic_size_t open;                 /* The slices before this one may be copied. */
+    atomic_size_t claimed;              /* The slices before this one have been taken by a thread. */
+    atomic_size_t copied[RING_BUFFERS]; /* This many slices have passed through each buffer. */
     atomic_bool abandoned;
-} pipeline;
+} ring_copy;
 
-static char *buffer_of(const pipeline *p, size_t part)
+static char *buffer_of(const ring_copy *p, size_t part)
 {
     return p->ring->memory + part % RING_BUFFERS * p->ring->buffer_size;
 }
 
 /* The host's side */
 
-/* Copies the next piece if that is open, and otherwise lets other threads run. */
-static void copy_piece(pipeline *p)
+/* Copies the next slice if that is open, and otherwise lets other threads run. */
+static void copy_slice(ring_copy *p)
 {
-    size_t piece = p->claimed;
-    if (piece >= p->open) {
+    size_t slice = p->claimed;
+    if (slice >= p->open) {
         sched_yield();
         return;
     }
-    if (!atomic_compare_exchange_weak(&p->claimed, &piece, piece + 1))
+    if (!atomic_compare_exchange_weak(&p->claimed, &slice, slice + 1))
         return;
-    const size_t part = piece / PIECES_PER_PART;
-    const size_t at = smaller(piece * p->piece_size, p->size);
-    char *pinned = buffer_of(p, part) + piece % PIECES_PER_PART * p->piece_size;
-    memcpy(p->uploads ? pinned : p->to + at, p->uploads ? p->from + at : pinned, smaller(p->piece_size, p->size - at));
+    const size_t part = slice / SLICES_PER_PART;
+    const size_t at = smaller(slice * p->slice_size, p->size);
+    char *pinned = buffer_of(p, part) + slice % SLICES_PER_PART * p->slice_size;
+    memcpy(p->uploads ? pinned : p->to + at, p->uploads ? p->from + at : pinned, smaller(p->slice_size, p->size - at));
     p->copied[part % RING_BUFFERS]++;
 }
 
-static void *copy_pieces(void *context)
+static void *copy_slices(void *context)
 {
-    pipeline *p = context;
-    while (p->claimed < p->parts * PIECES_PER_PART && !p->abandoned)
-        copy_piece(p);
+    ring_copy *p = context;
+    while (p->claimed < p->parts * SLICES_PER_PART && !p->abandoned)
+        copy_slice(p);
     return NULL;
 }
 
-static void open_parts(pipeline *p, size_t count)
+static void open_parts(ring_copy *p, size_t count)
 {
-    p->open = smaller(count, p->parts) * PIECES_PER_PART;
+    p->open = smaller(count, p->parts) * SLICES_PER_PART;
 }
 
-static void finish_copying(pipeline *p, size_t part)
+static void finish_copying(ring_copy *p, size_t part)
 {
-    while (p->copied[part % RING_BUFFERS] < (part / RING_BUFFERS + 1) * PIECES_PER_PART)
-        copy_piece(p);
+    while (p->copied[part % RING_BUFFERS] < (part / RING_BUFFERS + 1) * SLICES_PER_PART)
+        copy_slice(p);
 }
 
 /* The device's side */
 
-static impel_status start_moving(const pipeline *p, size_t part)
+static impel_status start_moving(const ring_copy *p, size_t part)
 {
     if (part >= p->parts)
         return IMPEL_OK;
-    const size_t at = part * PIECES_PER_PART * p->piece_size;
+    const size_t at = part * SLICES_PER_PART * p->slice_size;
     char *pinned = buffer_of(p, part);
-    const impel_status status =
-        runtime->transfer(p->stream, p->uploads ? p->to + at : pinned, p->uploads ? pinned : p->from + at,
-                          smaller(PIECES_PER_PART * p->piece_size, p->size - at));
-    return status ? status : runtime->event_record(p->ring->events[part % RING_BUFFERS], p->stream);
+    const size_t end = smaller(at + SLICES_PER_PART * p->slice_size, p->size);
+    impel_status status = p->pacer->before ? p->pacer->before(p->pacer->context, end) : IMPEL_OK;
+    if (!status)
+        status = runtime->transfer(p->stream, p->uploads ? p->to + at : pinned, p->uploads ? pinned : p->from + at,
+                                   end - at);
+    if (!status)
+        status = runtime->event_record(p->ring->events[part % RING_BUFFERS], p->stream);
+    return status || !p->pacer->after ? status : p->pacer->after(p->pacer->context, end);
 }
 
-static impel_status finish_moving(const pipeline *p, size_t part)
+static impel_status finish_moving(const ring_copy *p, size_t part)
 {
     bool done = false;
     return runtime->event_poll(p->ring->events[part % RING_BUFFERS], true, &done);
@@ -98,7 +103,7 @@ static impel_status finish_moving(const pipeline *p, size_t part)
 /* Both sides */
 
 /* A part is queued before the one in front of it is waited for, so the link never idles. */
-static impel_status upload(pipeline *p)
+static impel_status upload(ring_copy *p)
 {
     impel_status status = IMPEL_OK;
     for (size_t part = 0; part < p->parts && !status; part++) {
@@ -112,7 +117,7 @@ static impel_status upload(pipeline *p)
     return status;
 }
 
-static impel_status download(pipeline *p)
+static impel_status download(ring_copy *p)
 {
     impel_status status = IMPEL_OK;
     for (size_t part = 0; part < p->parts && !status; part++) {
@@ -138,7 +143,7 @@ static size_t thread_count(size_t size, size_t bytes_per_thread)
 }
 
 /* The threads last for one copy, so they have the caller's CPUs and priority, and no fork or exit finds them idle. */
-static impel_status run(pipeline *p, size_t threads)
+static impel_status run(ring_copy *p, size_t threads)
 {
     impel_status status = IMPEL_OK;
     if (p->uploads)
@@ -147,7 +152,7 @@ static impel_status run(pipeline *p, size_t threads)
         status = start_moving(p, part);
     pthread_t helpers[MOST_THREADS];
     size_t started = 0;
-    while (started + 1 < threads && impel_thread_start(&helpers[started], copy_pieces, p) == 0)
+    while (started + 1 < threads && impel_thread_start(&helpers[started], copy_slices, p) == 0)
         started++;
     impel_trace("path: %s through pinned buffers, %zu threads", p->uploads ? "upload" : "download", started + 1);
     if (!status)
@@ -160,7 +165,8 @@ static impel_status run(pipeline *p, size_t threads)
     return status ? status : waited;
 }
 
-bool transfer_pageable(int device, void *stream, void *to, const void *from, size_t size, impel_status *status)
+bool transfer_pageable(int device, void *stream, void *to, const void *from, size_t size, const impel_pacer *pacer,
+                       impel_status *status)
 {
     const size_t bytes_per_thread = larger(tuned_threshold(TUNE_STAGING_SHARE, BYTES_PER_THREAD), 1);
     if (size / 2 < bytes_per_thread)
@@ -178,10 +184,11 @@ bool transfer_pageable(int device, void *stream, void *to, const void *from, siz
         pthread_setcancelstate(cancellation, NULL);
         return false;
     }
-    pipeline p = {.ring = ring, .stream = stream, .to = to, .from = from, .size = size, .uploads = uploads};
-    p.piece_size = smaller(align_up(divide_up(size, (size_t)LEAST_PARTS * PIECES_PER_PART), IMPEL_MAX_ALIGNMENT),
-                           ring->buffer_size / PIECES_PER_PART);
-    p.parts = divide_up(size, PIECES_PER_PART * p.piece_size);
+    ring_copy p = {
+        .ring = ring, .pacer = pacer, .stream = stream, .to = to, .from = from, .size = size, .uploads = uploads};
+    p.slice_size = smaller(align_up(divide_up(size, (size_t)LEAST_PARTS * SLICES_PER_PART), IMPEL_MAX_ALIGNMENT),
+                           ring->buffer_size / SLICES_PER_PART);
+    p.parts = divide_up(size, SLICES_PER_PART * p.slice_size);
     /* Earlier work may still be using the pageable memory, and no thread should spin while it does. */
     *status = runtime->stream_wait(stream);
     if (!*status)

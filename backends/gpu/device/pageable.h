@@ -8,6 +8,7 @@
 /* Returns false if the copy is better left to the driver: it is short, it is not between pageable memory and a device,
  * or there are no buffers for it. Otherwise it copies in the stream's order, waits, and sets *status. The calling
  * thread must have entered the device. */
-bool transfer_pageable(int device, void *stream, void *to, const void *from, size_t size, impel_status *status);
+bool transfer_pageable(int device, void *stream, void *to, const void *from, size_t size, const impel_pacer *pacer,
+                       impel_status *status);
 
 #endif

@@ -83,7 +83,7 @@ IMPEL_DEVICE Split<u64> tile_split(const Args &a, u64 tile, bool alone)
     const auto x = [&](u64 i) { return key_at(a, false, i); };
     const auto y = [&](u64 j) { return key_at(a, true, j); };
     const u64 x_count = a.params.a_count, y_count = a.params.b_count, rank = least(tile * STRIDE, a.launch.n);
-    const u64 i = alone ? merge_path<ThreadSearch>(a, x, x_count, y, y_count, rank)
+    const u64 i = alone ? merge_path<CoarseSearch<STRIDE>>(a, x, x_count, y, y_count, rank)
                         : merge_path<WarpSearch>(a, x, x_count, y, y_count, rank);
     return balanced_path(a, x, y, y_count, i, rank - i);
 }

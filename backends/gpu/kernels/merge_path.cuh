@@ -40,6 +40,26 @@ struct ThreadSearch {
     }
 };
 
+// This does the same, but first among the multiples of STEP. Searches along diagonals that are such multiples then read
+// the same few elements of both runs, which stay in the cache.
+template <int STEP>
+struct CoarseSearch {
+    template <class Test>
+    IMPEL_DEVICE u64 operator()(u64 low, u64 high, Test holds) const
+    {
+        IMPEL_ROLLED
+        while (low < high) {
+            const u64 middle = (low + high) >> 1, rounded = middle - middle % STEP;
+            const u64 probe = rounded >= low ? rounded : rounded + STEP < high ? rounded + STEP : middle;
+            if (holds(probe))
+                low = probe + 1;
+            else
+                high = probe;
+        }
+        return low;
+    }
+};
+
 // This does the same with a whole warp. It waits for memory a fifth as often, but reads several times as much.
 struct WarpSearch {
     template <class Test>

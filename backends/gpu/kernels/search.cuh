@@ -39,9 +39,13 @@ IMPEL_DEVICE void fill_tree(const Args &a, Sorted *tree, int steps, int first, i
     }
 }
 
+struct Needles {
+    Needle of[ROUNDS];
+};
+
 // A thread searches for several needles at once, so that their loads are in flight together.
 struct Searches {
-    Needle needles[ROUNDS];
+    Needles needles;
     Position low[ROUNDS], span;
     u32 nodes[ROUNDS];
 
@@ -66,7 +70,7 @@ struct Searches {
             probes[r] = look(nodes[r], low[r] + half - 1);
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++) {
-            const bool beyond = less(a, probes[r], needles[r]);
+            const bool beyond = less(a, probes[r], needles.of[r]);
             low[r] += beyond ? half : 0;
             nodes[r] = 2 * nodes[r] + beyond;
         }
@@ -124,13 +128,19 @@ IMPEL_DEVICE Guess guess_after(const Args &a, const Searches &s)
 }
 
 // The positions of a span that lie past the end repeat its first needle.
-IMPEL_DEVICE void search_span(const Args &a, const SearchStorage &shared, u64 first, Guess &guess)
+IMPEL_DEVICE Needles read_needles(const Args &a, u64 first)
 {
-    Searches s;
+    Needles needles;
     const int left = elements_from(a, first);
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
-        s.needles[r] = read_Needle(a, first + (offset_in_span(r) < left ? offset_in_span(r) : 0));
+        needles.of[r] = read_Needle(a, first + (offset_in_span(r) < left ? offset_in_span(r) : 0));
+    return needles;
+}
+
+IMPEL_DEVICE void search_span(const Args &a, const SearchStorage &shared, u64 first, Searches &s, Guess &guess)
+{
+    const int left = elements_from(a, first);
     if (!guess.span || !search_near(a, s, guess))
         search_everywhere(a, shared, s);
     struct Found {
@@ -151,13 +161,25 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(Args a)
     if (a.params.only_fills_table)
         return fill_tree(a, (Sorted *)a.params.table, int(a.params.table_steps),
                          block_index() * THREADS + thread_index(), block_count() * THREADS);
-    fill_tree(a, shared.top, int(a.params.top_steps), thread_index(), THREADS);
+    if (a.params.table_steps >= a.params.top_steps)
+        for (int node = 1 + thread_index(); node < 1 << a.params.top_steps; node += THREADS)
+            shared.top[node] = ((const Sorted *)a.params.table)[node];
+    else
+        fill_tree(a, shared.top, int(a.params.top_steps), thread_index(), THREADS);
     block_barrier();
     const u64 share = (a.launch.tiles + block_count() - 1) / block_count() * WARP_SPAN;
     u64 first = (u64(block_index()) * WARPS + warp_index()) * share;
     const u64 end = first + share < a.launch.n ? first + share : a.launch.n;
-    for (Guess guess = {}; first < end; first += WARP_SPAN)
-        search_span(a, shared, first, guess);
+    if (first >= end)
+        return;
+    // The next needles load while these are searched for.
+    Needles next = read_needles(a, first);
+    for (Guess guess = {}; first < end; first += WARP_SPAN) {
+        Searches s = {next};
+        if (first + WARP_SPAN < end)
+            next = read_needles(a, first + WARP_SPAN);
+        search_span(a, shared, first, s, guess);
+    }
 }
 
 } // namespace impel_gpu

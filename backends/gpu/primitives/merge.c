@@ -54,7 +54,9 @@ static impel_status find_splits(launch *l, merge_parameters *parameters)
     if (!status)
         status = launch_run(l, parameters, divide_up(splits, (size_t)l->s.config.threads), 0);
     parameters->only_splits = false;
-    parameters->tiles_ahead = prefetch_distance(l->s.task->n, tuple_size(l->s.task->tuples[0].tuple), l->gpu) / l->tile;
+    /* A block asks early in its tile, so it must reach past the tiles that are running. */
+    parameters->tiles_ahead =
+        3 * (size_t)prefetch_distance(l->s.task->n, tuple_size(l->s.task->tuples[0].tuple), l->gpu) / l->tile;
     return status;
 }
 

@@ -36,7 +36,8 @@ static const tuning_row two_way_rows[] = {{"", 4, LARGE / 8, {256, 68, 4, 4}},
                                           {"", 4, 0, {256, 68, 4, 4}},
                                           {"", 0, 0, {512, 68, 2, 2}}};
 static const tuning_row four_way_rows[] = {{"", 4, 0, {256, 92, 5, 5}}, {"", 0, 0, {256, 144, 4, 4}}};
-static const tuning_row merge_rows[] = {{"", 0, LARGE, {256, 76, 5, 5}}, {"", 0, 0, {256, 36, 1, 4}}};
+static const tuning_row merge_rows[] = {
+    {"", 4, LARGE, {256, 124, 4, 4}}, {"", 0, LARGE, {256, 152, 3, 4}}, {"", 0, 0, {256, 36, 1, 4}}};
 static const tuning_row set_rows[] = {{"", 0, LARGE, {256, 124, 4, 4}}, {"", 0, 0, {256, 36, 1, 4}}};
 static const tuning_row short_search_rows[] = {{"", 0, LARGE / 4, {1024, 16, 1, 1}}, {"", 0, 0, {256, 4, 1, 4}}};
 /* A multiprocessor runs two blocks, because one alone cannot hide the latency of sorted needles. */

@@ -57,7 +57,7 @@ static const tuning_row select_rows[] = {
     {"", 0, LARGE, {256, 160, 4, 0}},
     {"", 0, 0, {256, 64, 1, 0}}};
 static const tuning_row reduce_by_key_rows[] = {
-    {"", 4, LARGE, {256, 192, 4, 0}},
+    {"", 4, LARGE, {256, 160, 4, 0}},
     {"", 8, LARGE, {256, 192, 3, 0}},
     {"", 0, LARGE, {128, 256, 6, 0}},
     {"sm_", 0, MEDIUM, {256, 128, 1, 0}},

@@ -1,9 +1,9 @@
 # The vendors' real compilers, with no GPU. It uses the emulator's runtime, for memory and streams.
 
 KERNEL_TESTS := $(BUILD)/kernels
-KERNEL_OBJECTS := $(call objects,$(addprefix tests/gpu/kernels/,cases.c target.c)) $(EMULATED_OBJECTS) $(GPU_OBJECTS)
+KERNEL_OBJECTS := $(call objects,$(addprefix tests/gpu/kernels/,cases.c code_object.c shapes.c target.c)) $(EMULATED_OBJECTS) $(GPU_OBJECTS)
 # The first is skipped unless NVRTC 12 is installed.
-CUDA_ARCHITECTURES := sm_52 sm_80 sm_90
+CUDA_ARCHITECTURES := sm_52 sm_80 sm_89 sm_90
 HIP_ARCHITECTURES := gfx90a gfx1030
 # Skipped by a hipRTC that is too old to know them.
 NEWER_HIP_ARCHITECTURES := gfx942 gfx1100

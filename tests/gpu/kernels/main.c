@@ -1,9 +1,11 @@
 /* Usage: PROGRAM ARCHITECTURE [optional]. It is built once for each vendor, with VENDOR_COMPILER naming its table. */
 #include "tests/gpu/kernels/cases.h"
+#include "tests/gpu/kernels/code_object.h"
 #include "tests/gpu/kernels/target.h"
 #include "tests/support/settings.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 extern const gpu_compiler VENDOR_COMPILER;
@@ -35,6 +37,16 @@ void expect_kernel(const char *call, impel_status status)
     before = target_kernels();
 }
 
+void expect_spills(size_t most, const char *call, impel_status status)
+{
+    const size_t spills = target_take_spills();
+    char why[64];
+    snprintf(why, sizeof why, "a kernel has %zu spills", spills);
+    cases++;
+    if (status || spills > most)
+        fail(call, status ? impel_last_error() : why);
+}
+
 void expect_rejection(const char *call, impel_status status, const char *file, int line)
 {
     char clang_style[256], nvrtc_style[256];
@@ -45,6 +57,23 @@ void expect_rejection(const char *call, impel_status status, const char *file, i
         fail(call, "the result is not IMPEL_E_COMPILE");
     else if (!strstr(impel_last_error(), clang_style) && !strstr(impel_last_error(), nvrtc_style))
         fail("the message lacks the function's file and line", impel_last_error());
+}
+
+/* This kernel holds more values than its bounds leave registers for. Returns false if that goes unseen. */
+static bool sees_spills(void)
+{
+    static const char source[] = "extern \"C\" __global__ __launch_bounds__(1024) void impel_kernel(volatile int *x) {"
+                                 "    int held[300];"
+                                 "    _Pragma(\"unroll\") for (int k = 0; k < 300; k++) held[k] = x[k];"
+                                 "    _Pragma(\"unroll\") for (int k = 0; k < 300; k++) x[k] = held[k];"
+                                 "}";
+    void *image = NULL;
+    size_t size = 0;
+    resources needs;
+    const bool seen = !VENDOR_COMPILER.compile(source, architecture, &image, &size) &&
+                      read_resources(image, size, &needs) && needs.spills;
+    free(image);
+    return seen;
 }
 
 int main(int argc, char **argv)
@@ -61,9 +90,15 @@ int main(int argc, char **argv)
         return !skipped;
     }
     compile_cases(p);
+    target_take_spills();
+    const bool skips = !sees_spills();
+    if (skips)
+        printf("%s: skipped: the tile shapes, since this compiler does not record its spills\n", architecture);
+    else
+        compile_shapes(p);
     printf("%s, ", architecture);
     if (sample_setting().period > 1)
         printf("sampling 1 case in %d, ", sample_setting().period);
-    printf("%u kernels: %u passed, %u failed, 0 skipped\n", target_kernels(), cases - failures, failures);
+    printf("%u kernels: %u passed, %u failed, %d skipped\n", target_kernels(), cases - failures, failures, skips);
     return failures != 0;
 }

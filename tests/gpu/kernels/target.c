@@ -1,15 +1,27 @@
 #include "tests/gpu/kernels/target.h"
 
 #include "tests/gpu/emulated/emulated.h"
+#include "tests/gpu/kernels/code_object.h"
 
-#include <elf.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static gpu_properties target = {.name = "a compiler alone", .memory = 1 << 30, .multiprocessors = 100};
+/* These are the vendors' figures. */
+static const gpu_properties targets[] = {{.architecture = "sm_52", .warp = 32, .threads = 2048, .shared = 48 << 10},
+                                         {.architecture = "sm_80", .warp = 32, .threads = 2048, .shared = 163 << 10},
+                                         {.architecture = "sm_89", .warp = 32, .threads = 1536, .shared = 99 << 10},
+                                         {.architecture = "sm_90", .warp = 32, .threads = 2048, .shared = 227 << 10},
+                                         {.architecture = "gfx90a", .warp = 64, .threads = 2048, .shared = 64 << 10},
+                                         {.architecture = "gfx942", .warp = 64, .threads = 2048, .shared = 64 << 10},
+                                         {.architecture = "gfx1030", .warp = 32, .threads = 2048, .shared = 64 << 10},
+                                         {.architecture = "gfx1100", .warp = 32, .threads = 2048, .shared = 64 << 10}};
+
+static gpu_properties target;
 static unsigned kernels;
+static size_t most_spills;
 
 static impel_status describe(int device, gpu_properties *gpu)
 {
@@ -20,23 +32,29 @@ static impel_status describe(int device, gpu_properties *gpu)
 
 static impel_status load(const void *image, size_t size, void **kernel)
 {
-    if (size < SELFMAG || memcmp(image, ELFMAG, SELFMAG) != 0 ||
-        !memmem(image, size, "impel_kernel", sizeof "impel_kernel"))
+    resources needs;
+    if (!read_resources(image, size, &needs))
         return impel_fail(IMPEL_E_DEVICE, "the compiler's output is not machine code with the entry impel_kernel");
     kernels++;
-    *kernel = &kernels;
+    *kernel = memcpy(malloc(sizeof needs), &needs, sizeof needs);
     return IMPEL_OK;
 }
 
 static void unload(void *kernel, bool lost)
 {
-    (void)kernel, (void)lost;
+    (void)lost;
+    free(kernel);
 }
 
 static impel_status launch(void *kernel, void *stream, unsigned blocks, unsigned threads, unsigned shared,
                            void *argument, size_t size)
 {
-    (void)kernel, (void)stream, (void)blocks, (void)threads, (void)shared, (void)argument, (void)size;
+    (void)stream, (void)blocks, (void)threads, (void)argument, (void)size;
+    const resources *needs = kernel;
+    most_spills = needs->spills > most_spills ? needs->spills : most_spills;
+    if (needs->shared + shared > (size_t)target.shared)
+        return impel_fail(IMPEL_E_DEVICE, "a block needs %zu bytes of shared memory, and the target has %d",
+                          needs->shared + shared, target.shared);
     return IMPEL_OK;
 }
 
@@ -63,9 +81,13 @@ impel_status target_open(const gpu_compiler *compiler, const char *architecture,
     if (!knows(compiler, architecture))
         return impel_fail(IMPEL_E_UNSUPPORTED, "this compiler does not know the architecture (%s)",
                           compiler->identity(architecture));
-    snprintf(target.architecture, sizeof target.architecture, "%s", architecture);
-    target.shared = strncmp(architecture, "gfx", 3) == 0 ? 64 << 10 : 48 << 10;
-    target.warp = strncmp(architecture, "gfx9", 4) == 0 ? 64 : 32;
+    for (size_t k = 0; k < sizeof targets / sizeof *targets; k++)
+        if (strcmp(targets[k].architecture, architecture) == 0)
+            target = targets[k];
+    if (!target.warp)
+        return impel_fail(IMPEL_E_ARGUMENT, "target.c has no figures for the architecture");
+    target.memory = 1 << 30;
+    target.multiprocessors = 16; /* So few make an input of some megabytes a long one. */
 
     static gpu_runtime runtime;
     runtime = *emulated_runtime(target.warp);
@@ -81,4 +103,11 @@ impel_status target_open(const gpu_compiler *compiler, const char *architecture,
 unsigned target_kernels(void)
 {
     return kernels;
+}
+
+size_t target_take_spills(void)
+{
+    const size_t spills = most_spills;
+    most_spills = 0;
+    return spills;
 }

@@ -11,4 +11,7 @@ impel_status target_open(const gpu_compiler *compiler, const char *architecture,
 /* Returns how many kernels have come out of the compiler as machine code. */
 unsigned target_kernels(void);
 
+/* Returns the most spills among the kernels launched since the last call. */
+size_t target_take_spills(void);
+
 #endif
