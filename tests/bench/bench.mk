@@ -45,8 +45,9 @@ test-bench: $(QUICK_BENCH) $(PLANTED_BENCH) $(LIBRARIES) ## Run every row of the
 	tests/bench/test.sh $(QUICK_BENCH) $(PLANTED_BENCH) \
 	    $(patsubst $(LIB)/libimpel_%.so,%,$(filter %_serial.so %_openmp.so,$(MODULES)))
 
-bench-report: ## Redraw the chart and the tables of docs/performance.md from docs/performance.csv
-	python3 -B tests/bench/report docs/performance.csv --chart docs/performance.svg --page docs/performance.md
+bench-report: ## Print all of docs/performance.csv, and redraw the chart and the manual's tables from it
+	python3 -B tests/bench/report docs/performance.csv --chart docs/performance.svg --page docs/performance.md \
+	    --readme README.md
 
 # Impel's side, impel.c, gets no flags beyond a program's. These only fill and check.
 $(call objects,tests/bench/expect.c tests/bench/arrays.c): OWN_FLAGS := -O3

@@ -124,6 +124,39 @@ CPU_RATIOS: dict[str, tuple[float, float]] = {
 }
 
 
+# The least ratio of a program on a CPU and on an H100. Where the GPU's peer is a limit, the bar is a share of that.
+PROGRAM_RATIOS: dict[str, tuple[float | None, float | None]] = {
+    "tpch_q1*": (0.7, 1 / 2),
+    "group_sum_few": (0.8, 1.0),
+    "k_means": (0.9, 1.0),
+    "conjugate_gradient": (0.8, 1.0),
+    "breadth_first*": (0.7, 1.0),
+    "stencil_coordinates stencil_narrow": (0.7, 0.95),
+    "stencil_blocks": (0.9, 0.95),
+    "column_sums*": (0.8, 1 / 1.3),
+    "matrix_vector*": (0.8, 1 / 1.2),
+    "transpose*": (1.0, 1 / 1.25),
+    "top_k_sampling*": (1.0, 1 / 3),
+    "group_sum_many group_sum_skewed": (1.0, None),
+    "slow_elements* chain_*_to_* chain_running*": (0.9, None),
+    "queued_calls*": (None, 0.9),
+    "polynomial": (None, 0.95),
+}
+
+
+def program_bars(machine: Machine) -> list[Bar]:
+    def bar(rows: str, limit: float, sizes: Container[int] = ANY_SIZE, peer: str | None = None) -> Bar:
+        title = f"`{rows}`: ratio to {peer or 'the best peer'}"
+        return Bar(title, ratio_to(peer), limit, rows, sizes, "mixed", "program")
+
+    limits = {rows: both[not machine.threads] for rows, both in PROGRAM_RATIOS.items()}
+    bars = [bar(rows, limit) for rows, limit in limits.items() if limit]
+    if not machine.threads:
+        return bars + [bar("group_sum*", 1, peer="sort-reduce"), bar("row_sums*", 1, peer="cub")]
+    chains = "chain_stored chain_summed"
+    return bars + [bar(chains, 0.45, SMALL), bar(chains, 0.9, range(21, 64)), bar("chain_function_summed", 0.7, SMALL)]
+
+
 def best_peer_bar(rows: str, log2: int, limit: float) -> Bar:
     return Bar(f"`{rows}` at 2^{log2}: ratio to the best peer", ratio_to(None), limit, rows, [log2])
 
@@ -187,6 +220,14 @@ def gpu_bars() -> list[Bar]:
     bars.append(
         Bar("`find` at 2^28: time over `reduce`'s", time_over_row("reduce"), 0.65, "find", [28], is_ceiling=True)
     )
+    bars += [
+        Bar("`reduce`, 2^10 to 2^20: ratio to CUB into pinned memory", ratio_to("cub-pinned"), 1, "reduce", SMALL),
+        Bar("`merge` at 2^28: ratio to CUB", ratio_to("cub"), 1, "merge", [28]),
+        Bar("`lower_bound_sorted` at 2^28: ms", milliseconds, 1.33, "lower_bound_sorted", [28], is_ceiling=True),
+        Bar("`sort_narrow` of `u64`: ratio to CUB", ratio_to("cub"), 1, "sort_narrow", [28], "u64"),
+        best_peer_bar("top_k", 20, 1),
+        best_peer_bar("staging", 26, 4),
+    ]
     first_calls = [
         ("First call, compiling: ms", 500, f"{STREAMING} scatter lower_bound", "cold"),
         ("First call of a sort, compiling: ms", 1500, "*sort*", "cold"),

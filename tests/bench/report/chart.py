@@ -6,15 +6,15 @@ import math
 import textwrap
 from html import escape
 
-from results import Case, Machine
+from results import Case, Machine, Result, program_of
 from tables import distinct
 
 LABELS, PANEL, TOP, LINE, FOOT = 190, 205, 112, 18, 52
 ORIGIN, PER_DOUBLING = 84, 24  # where a ratio of 1 lies in a panel, and the scale
 LEAST, MOST = 1 / 4, 8  # a longer bar ends in a point
 LEFT_OUT = ("copy", "staging")  # their peer is a limit
-PATTERNS = ("_sorted", "_reversed", "_few", "_equal")
-SORTING_STANDS_IN = ("top_k", "nth_element")
+PATTERNS = ("_sorted", "_reversed", "_few", "_equal", "_zipf", "_hashed", "_narrow")
+LIMITS = ("read-once", "copy")
 
 # The chart paints its own background, since a page's theme need not be the one that the image is told of.
 STYLE = """text{font:12px system-ui,-apple-system,'Segoe UI',Helvetica,Arial,sans-serif;fill:#1f2328}
@@ -46,6 +46,14 @@ def bar(origin: float, y: float, ratio: float, mark: str) -> list[str]:
     ]
 
 
+def charted_result(machine: Machine, row: str, log2: int) -> Result | None:
+    """A program stands in the panel of the largest size, with its worst variant."""
+    cases = [case for case in machine.results if case.variant == "program" and program_of(case.row) == row]
+    if not cases or log2 != machine.largest() or Case(row, "u32", log2) in machine.results:
+        return machine.results.get(Case(row, "u32", log2))
+    return min((machine.results[case] for case in cases), key=lambda result: result.ratio() or 0)
+
+
 def panel(left: float, machine: Machine, log2: int, rows: list[str]) -> list[str]:
     origin, bottom, middle = left + ORIGIN, TOP + LINE * len(rows), left + PANEL / 2
     device = textwrap.shorten(machine.device.split(",")[0].replace("(R)", ""), 28, placeholder="…")
@@ -58,10 +66,11 @@ def panel(left: float, machine: Machine, log2: int, rows: list[str]) -> list[str
         parts.append(f'<path d="M{x:.1f} {TOP}V{bottom}" class="{"axis" if ratio == 1 else "grid"}"/>')
         parts.append(text(x, TOP - 5, name, "note", "middle"))
     for index, row in enumerate(rows):
-        result, y = machine.results.get(Case(row, "u32", log2)), TOP + LINE * index
+        result, y = charted_result(machine, row, log2), TOP + LINE * index
         measured = result.ratio() if result else None
-        if measured:
-            parts += bar(origin, y, measured, "*" * (row in SORTING_STANDS_IN and not machine.threads))
+        if result and measured:
+            sorts = row == "nth_element" and not machine.threads
+            parts += bar(origin, y, measured, "*" * sorts + "†" * (result.best_peer() in LIMITS))
         else:
             parts.append(text(origin + 4, y + 13, "failed" if result and not result.time else "–", "note"))
     return parts
@@ -77,6 +86,8 @@ def draw(machines: list[Machine]) -> str:
     """A GPU has a panel for 2^20 elements too, where the cost of a call still shows."""
     shown = [machine for machine in machines if machine.backend != "serial"] or machines
     rows = distinct(case.row for machine in shown for case in machine.plain() if is_charted(machine, case))
+    programs = {program_of(case.row) for machine in shown for case in machine.results if case.variant == "program"}
+    rows += sorted(programs - set(rows))
     panels = [
         (machine, log2)
         for machine in shown
@@ -94,7 +105,7 @@ def draw(machines: list[Machine]) -> str:
         text(
             16,
             46,
-            "32-bit elements, logarithmic scale. Impel is faster to the right of 1, and slower to the left.",
+            "The scale is logarithmic. Impel is faster to the right of 1, and slower to the left.",
             "note",
         ),
     ]
@@ -109,9 +120,9 @@ def draw(machines: list[Machine]) -> str:
         text(
             16,
             height - 30,
-            "Peers on a GPU: Thrust and CUB. On a CPU: Thrust, the parallel STL, VQSort and plain loops.",
+            "Algorithms come first, on 32-bit elements. Whole programs follow, each by its worst variant.",
             "note",
         ),
-        text(16, height - 14, "* The peers lack this algorithm, and sort instead.", "note"),
+        text(16, height - 14, "* The peers sort instead. † The peer is a limit, which only moves the bytes.", "note"),
     ]
     return "\n".join(parts) + "\n</svg>\n"

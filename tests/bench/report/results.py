@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Iterable, NamedTuple
 
 COLUMNS = "backend,device,threads,row,type,log2_n,variant,contestant,microseconds,samples,ratio,scratch_bytes,check"
@@ -15,6 +16,12 @@ class Case(NamedTuple):
     type: str
     log2: int
     variant: str = ""
+
+
+def program_of(row: str) -> str:
+    """The folder of the program whose variant the row is."""
+    folders = [path.name for path in (Path(__file__).parents[1] / "programs").iterdir()]
+    return max((name for name in folders if row.startswith(f"{name}_")), key=len, default=row)
 
 
 @dataclass
@@ -45,7 +52,8 @@ class Machine:
     def name(self) -> str:
         if self.backend == "openmp":
             return f"OpenMP, {self.threads} thread{'s' * (self.threads > 1)}"
-        return {"cuda": "CUDA", "hip": "HIP"}.get(self.backend, self.backend.capitalize())
+        model = self.device.split(",")[0].removeprefix("NVIDIA ").split()[0]
+        return {"cuda": f"CUDA, {model}", "hip": f"HIP, {model}"}.get(self.backend, self.backend.capitalize())
 
     def plain(self) -> dict[Case, Result]:
         """The results for aligned u32 arrays."""

@@ -1,10 +1,10 @@
-"""The results and the bars as Markdown."""
+"""Every result and every bar as Markdown, machine by machine."""
 
 from __future__ import annotations
 
 from typing import Callable, Iterable, TypeVar
 
-from bars import Bar, bars_for
+from bars import Bar, bars_for, program_bars
 from results import Case, Machine, Result
 
 T = TypeVar("T")
@@ -127,7 +127,7 @@ def bar_line(bar: Bar, machine: Machine) -> list[str]:
 
 
 def bar_table(machine: Machine) -> str:
-    lines = [bar_line(bar, machine) for bar in bars_for(machine)]
+    lines = [bar_line(bar, machine) for bar in bars_for(machine) + program_bars(machine)]
     held, unknown = (sum(line[-1] == verdict for line in lines) for verdict in ["yes", "not measured"])
     caption = f"Bars: {held} held, {len(lines) - held - unknown} missed" + (
         f", {unknown} not measured." if unknown else "."

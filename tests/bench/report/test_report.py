@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from chart import draw
 from results import COLUMNS, Machine, read_machines
+from summary import summary
 from tables import markdown
 
 
@@ -53,6 +54,18 @@ class Report(unittest.TestCase):
             )
         )
         self.assertIn("| heat | 2^26: 4.00 (1.25) kernel | 2^24: 8.00 (**0.50**) openmp |", tables)
+
+    def test_the_summary_joins_variants_and_marks_missed_bars(self) -> None:
+        times = {"tpch_q1_zip": 6, "tpch_q1_struct": 8}
+        lines = [
+            f"serial,B,1,{row},mixed,23,program,{who},{time},3,,,ok"
+            for row, peer in times.items()
+            for who, time in [("impel", 10), ("openmp", peer)]
+        ]
+        tables = summary(read(lines, case("merge", 28, impel=100, cub=95)))
+        self.assertIn("| `tpch_q1`: zip, struct |  | **0.60**, 0.80 |", tables)
+        self.assertIn("| merge | 0.95 (0.10 ms) |  |", tables)
+        self.assertIn("| `merge` at 2^28: ratio to CUB | ≥ 1 | 0.950 |", tables)
 
     def test_the_chart_shows_wins_and_losses(self) -> None:
         chart = ElementTree.fromstring(draw(read(case("sort", 28, impel=2, cub=1), case("scan", 28, impel=1, cub=2))))
