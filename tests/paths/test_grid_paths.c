@@ -68,6 +68,36 @@ TEST_CASES_ONCE(a_transpose_goes_in_blocks, 3)
     }
 }
 
+/* The mask holds nowhere in some blocks, everywhere in others, and here and there in the rest. */
+TEST_CPU(a_masked_transpose_goes_in_blocks_and_leaves_the_other_elements)
+{
+    enum { ROWS = 400, COLUMNS = 150, N = ROWS * COLUMNS };
+    TABULATE(int, matrix, N, i<N / 3 ? 0 : i> N / 2 ? 1 + i : noise(i) % 2 * i);
+    TABULATE(int, transposed, N, matrix[i % ROWS * COLUMNS + i / ROWS]);
+    TABULATE(int, before, N, i);
+    TABULATE(int, expected, N, transposed[i] ? -transposed[i] : before[i]);
+    const impel_range out = in_out(before, N);
+    forget_paths();
+    expect_ok(
+        impel_transform_if(p, impel_transposed(input(matrix, N), ROWS, COLUMNS), out, impel_negate, impel_identity));
+    expect_path("transpose in blocks");
+    expect_elements(out, expected);
+}
+
+TEST_CPU(elements_of_odd_sizes_are_transposed)
+{
+    enum { ROWS = 37, COLUMNS = 21, N = ROWS * COLUMNS };
+    const size_t widths[] = {3, 6, 12, 24, 40, 100};
+    for (const size_t *w = widths; w < widths + LENGTH(widths); w++) {
+        const impel_type type = impel_type_make(IMPEL_OPAQUE, *w, 1);
+        TABULATE(unsigned char, bytes, N **w, noise(i));
+        TABULATE(unsigned char, expected, N **w, bytes[(i / *w % ROWS * COLUMNS + i / *w / ROWS) * *w + i % *w]);
+        const impel_range out = buffer(type, NULL, N, false);
+        expect_ok(impel_copy(p, impel_transposed(buffer(type, bytes, N, true), ROWS, COLUMNS), out));
+        expect(!memcmp(contents(out), expected, N * *w));
+    }
+}
+
 TEST_ONCE(a_repeated_vector_meets_each_row)
 {
     const shape shapes[] = {{300, 48}, {300, 6}};
@@ -181,6 +211,8 @@ TEST_ONCE(columns_are_reduced_and_scanned_in_order)
         expect_ok(impel_segmented_exclusive_scan(p, in, m.offsets, in, impel_val(77), op));
         expect_elements(data, scanned);
         expect_equal(path_count("column*fold*"), 2);
+        if (!on_gpu() && m.count < 4 && m.rows > 100)
+            expect_path("columns, scanned one by one");
     }
 }
 

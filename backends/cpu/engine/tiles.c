@@ -42,18 +42,6 @@ static void *buffer_of(tile_engine *t, const impel_expr *e)
     return s->buffer;
 }
 
-window flagged_window(tile_engine *t, const window *at, const unsigned char *flags, void *memory)
-{
-    const size_t count = loops->flags->count(at->count, flags);
-    if (count == at->count)
-        return *at;
-    const window chosen = window_at(t, 0, count, memory);
-    /* The flags are copied, because they may lie in the buffer of a node that is evaluated again. */
-    const unsigned char *kept = count ? memcpy((uint64_t *)memory + t->length, flags, at->count) : NULL;
-    t->flagged = (flagged_positions){chosen.stamp, at->first, at->count, kept, memory, .packed_count = 0};
-    return chosen;
-}
-
 static const uint64_t *list_of(tile_engine *t, const window *w)
 {
     flagged_positions *f = &t->flagged;
@@ -69,6 +57,22 @@ static const uint64_t *list_of(tile_engine *t, const window *w)
         t->rectangle.unfilled = NULL;
     }
     return w->list;
+}
+
+window flagged_window(tile_engine *t, const window *at, const unsigned char *flags, void *memory)
+{
+    const size_t count = loops->flags->count(at->count, flags);
+    if (count == at->count)
+        return *at;
+    const window chosen = window_at(t, 0, count, memory);
+    if (at->list) {
+        loops->flags->compress(at->count, sizeof *at->list, memory, list_of(t, at), flags);
+        return chosen;
+    }
+    /* The flags are copied, because they may lie in the buffer of a node that is evaluated again. */
+    const unsigned char *kept = count ? memcpy((uint64_t *)memory + t->length, flags, at->count) : NULL;
+    t->flagged = (flagged_positions){chosen.stamp, at->first, at->count, kept, memory, .packed_count = 0};
+    return chosen;
 }
 
 /* Returns whether a u64 is sure to grow by one at each position, unless it wraps. */

@@ -109,7 +109,7 @@ static inline window window_at(tile_engine *t, size_t first, size_t count, const
     return (window){first, count, list, ++t->stamp};
 }
 
-/* Returns the window of those consecutive positions of `at` whose flag is set, so that nothing is evaluated at the
+/* Returns the window of those positions of `at` whose flag is set, so that nothing is evaluated at the
  * others. It lasts until the next such window, and keeps its state in flagged_size(t->length) bytes at `memory`. */
 window flagged_window(tile_engine *t, const window *at, const unsigned char *flags, void *memory);
 

@@ -55,11 +55,16 @@ static patch turned(patch p)
     return (patch){p.at, p.pitch, p.stride};
 }
 
-/* The inner loop goes along the longer side. */
+/* The inner loop goes along the longer side. An element of an odd size, such as a pixel, is moved as a short line is.
+ */
 static void one_by_one(size_t lines, size_t columns, size_t width, patch to, patch from)
 {
     if (columns < lines && columns < 16) {
         one_by_one(columns, lines, width, turned(to), turned(from));
+        return;
+    }
+    if (width & (width - 1) && width != 12) {
+        EACH_LINE(copy_lines(columns, width, turned(to), turned(from));)
         return;
     }
     BY_WIDTH(EACH_LINE(_Pragma("GCC unroll 4") for (ptrdiff_t x = 0; x < (ptrdiff_t)columns; x++)

@@ -1,6 +1,7 @@
 /* This reduces or scans each column of a matrix. The operator's map loop joins a whole row to the results so far. */
 #include "backends/cpu/engine/columns.h"
 #include "backends/cpu/engine/fusion.h"
+#include "backends/cpu/engine/operator.h"
 #include "backends/cpu/engine/special_maps.h"
 #include "backends/cpu/primitives/grids.h"
 
@@ -14,6 +15,7 @@ enum {
     GROUP_BATCHES = 16,
     STRIPPED_ROW_BYTES = 8192, /* A scan with rows this long is shared by strips alone, and so is read only once. */
     SCANNED_STRIP_BYTES = 64 << 10, /* Their rows are long streams, and two of them fit the second-level cache. */
+    FEW_COLUMNS = 6,                /* A scan takes no more than this one by one. */
     TILES = 12                      /* A thread has this many buffers, where one of carries counts as two. */
 };
 
@@ -361,6 +363,27 @@ static void pass_on(folder *f, size_t part)
     }
 }
 
+/* Scans a window of short rows a column at a time, which spares a call for each row. */
+static void scan_each_column(folder *f, member *m, size_t lines, const char *carries, const char *previous)
+{
+    const size_t columns = f->at.width, width = m->carry_width, skip = !previous;
+    const ptrdiff_t row_bytes = (ptrdiff_t)(columns * width), column_bytes = (ptrdiff_t)(lines * width);
+    impel_scan_loop *scan = sums_floats(m->op) ? (*loops->scans)[IMPEL_F64][IMPEL_PLUS] : scan_loop_of(m->op);
+    TRACE_PATH("columns, scanned one by one");
+    loops->rectangle(lines, columns, width, (patch){m->total.now, column_bytes, (ptrdiff_t)width},
+                     (patch){IMPEL_ADDRESS_(carries), (ptrdiff_t)width, row_bytes});
+    for (size_t x = 0; x < columns; x++) {
+        const char *in = m->total.now + x * lines * width;
+        char *out = m->widened + x * lines * width;
+        accumulator sum;
+        memcpy(out, in, width);
+        memcpy(&sum, previous ? previous + x * width : in, width);
+        scan(lines - skip, in + skip * width, out + skip * width, &sum, NULL, NULL, f->bound);
+    }
+    loops->rectangle(lines, columns, width, (patch){m->total.now, (ptrdiff_t)width, row_bytes},
+                     (patch){m->widened, column_bytes, (ptrdiff_t)width});
+}
+
 /* Makes total.now the folds within the part up to each of a window's rows. total.spare is then the window before. */
 static void scan_lines(folder *f, member *m, size_t n, const void *values)
 {
@@ -369,6 +392,10 @@ static void scan_lines(folder *f, member *m, size_t n, const void *values)
     const char *carries = as_carries(m, n, values, m->widened);
     const char *previous = m->total.started ? m->total.now + (f->state->cut.lines - 1) * size : NULL;
     m->total = (running){m->total.spare, m->total.now, true};
+    if (f->at.width <= FEW_COLUMNS && n >= FEW_COLUMNS * f->at.width) {
+        scan_each_column(f, m, n / f->at.width, carries, previous);
+        return;
+    }
     for (size_t done = 0; done < n * m->carry_width; previous = m->total.now + done, done += size)
         join_ahead(f, m, loop, m->carry_width, f->at.width, m->total.now + done, previous, carries + done);
 }

@@ -18,12 +18,13 @@ typedef struct transpose_state {
 
 bool suits_blocks(const impel_copy_task *task, crossing across)
 {
-    return across.step > FEW_COLUMNS && !task->mask && task->n % (across.step * across.extent) == 0;
+    return across.step > FEW_COLUMNS && task->n % (across.step * across.extent) == 0;
 }
 
 static bool copy_blocks(schedule *s, thread_state *local, chunk part)
 {
     const transpose_state *state = (transpose_state *)s;
+    const impel_copy_task *task = state->task;
     const crossing across = state->across;
     tile_engine *t = &local->engine;
     for (size_t block = part.first / t->length; block * t->length < part.first + part.count && !t->faulted; block++) {
@@ -35,8 +36,12 @@ static bool copy_blocks(schedule *s, thread_state *local, chunk part)
                              .pitch = across.step,
                              .columns = smaller(state->columns, across.step - left),
                              .step = 1};
-        const window at = rectangle_window(t, &r, local->extra);
-        store_window(t, &state->task->out, &at, state->task->in_place);
+        window at = rectangle_window(t, &r, local->extra);
+        const unsigned char *flags = task->mask ? evaluate(t, task->mask, &at, NULL) : NULL;
+        if (flags && !t->faulted)
+            at = flagged_window(t, &at, flags, (uint64_t *)local->extra + t->length);
+        if (at.count && !t->faulted)
+            store_window(t, &task->out, &at, task->in_place);
     }
     return true;
 }
@@ -60,9 +65,9 @@ impel_status cpu_transpose(impel_job *job, const impel_copy_task *task, const fo
     s->tile_length = state.lines * state.columns;
     s->n = blocks * s->tile_length;
     s->chunk_length = divide_up(blocks, (size_t)s->threads * CHUNKS_PER_THREAD) * s->tile_length;
-    s->extra_bytes = s->tile_length * sizeof(uint64_t);
+    s->extra_bytes = s->tile_length * sizeof(uint64_t) + (task->mask ? flagged_size(s->tile_length) : 0);
     /* A few long lines are streams that the processor prefetches by itself. */
-    s->large_output = task->in_place || across.extent <= FEW_COLUMNS ? NULL : &task->out;
+    s->large_output = task->in_place || task->mask || across.extent <= FEW_COLUMNS ? NULL : &task->out;
     s->unordered = true;
     s->visit = copy_blocks;
     return schedule_execute(s);
