@@ -53,12 +53,12 @@ typedef struct tally {
 static impel_range find_words(pool *memory, impel_policy p, impel_range text)
 {
     const impel_range positions = impel_indices(impel_length(text));
-    const impel_fn is_start = impel_bind_range(starts_word, text);
+    const impel_fn is_start = impel_bind(starts_word, text);
     size_t n;
     check(impel_count_if(p, positions, is_start, &n));
     const impel_range words = pool_take(memory, p, impel_type_of(word), n);
     check(impel_copy_if(p, positions, impel_field(words, word, start), is_start, NULL));
-    check(impel_transform(p, impel_field(words, word, start), words, impel_bind_range(word_at, text)));
+    check(impel_transform(p, impel_field(words, word, start), words, impel_bind(word_at, text)));
     return words;
 }
 
@@ -66,9 +66,9 @@ static tally count_words(pool *memory, impel_policy p, const char *string)
 {
     const impel_range text = pool_copy(memory, p, impel_span((const uint8_t *)string, strlen(string) + 1));
     const impel_range all = find_words(memory, p, text);
-    const impel_fn equal = impel_bind_range(word_equal, text);
+    const impel_fn equal = impel_bind(word_equal, text);
     size_t distinct;
-    check(impel_sort(p, all, impel_bind_range(word_less, text)));
+    check(impel_sort(p, all, impel_bind(word_less, text)));
     check(impel_unique_count(p, all, equal, &distinct));
 
     const impel_range words = pool_take(memory, p, impel_type_of(word), distinct);

@@ -13,7 +13,7 @@ static const char *write_value(const held_value *v, node *to)
     return problem;
 }
 
-static const char *write_plain(const impel_bound *argument, node *to)
+static const char *write_plain(const impel_argument_ *argument, node *to)
 {
     if (argument->type.size > IMPEL_MAX_VALUE_SIZE)
         return "a struct of more than 128 bytes is not copied; bind impel_ref(&it)";
@@ -42,23 +42,17 @@ static const char *write_range(const range *r, node *to)
     return NULL;
 }
 
-static const char *write_argument(const impel_bound *argument, node *to)
+static const char *write_argument(const impel_argument_ *argument, node *to)
 {
-    if (!argument->data)
-        return "its data is a null pointer";
-    switch (argument->form) {
-    case IMPEL_BOUND_PLAIN:
-        return write_plain(argument, to);
-    case IMPEL_BOUND_VALUE:
-        return write_value(value_of(argument->data), to);
-    case IMPEL_BOUND_RANGE:
+    if (argument->form == IMPEL_BOUND_RANGE_)
         return write_range(range_of(argument->data), to);
-    }
-    return "its form is not an impel_bound_form";
+    if (argument->form == IMPEL_BOUND_VALUE_)
+        return write_value(value_of(argument->data), to);
+    return write_plain(argument, to);
 }
 
 /* Fixes the last free parameter, whose node goes in front of the others. Returns the problem, or NULL. */
-static const char *prepend(function *fn, const impel_bound *argument)
+static const char *prepend(function *fn, const impel_argument_ *argument)
 {
     uint64_t words[MAX_VALUE_NODE_BYTES / 8];
     const node *made = (node *)words;
@@ -74,24 +68,22 @@ static const char *prepend(function *fn, const impel_bound *argument)
     return NULL;
 }
 
-static const range *range_in(const impel_bound *argument)
+static const range *range_in(const impel_argument_ *argument)
 {
-    return argument->form == IMPEL_BOUND_RANGE ? range_of(argument->data) : NULL;
+    return argument->form == IMPEL_BOUND_RANGE_ ? range_of(argument->data) : NULL;
 }
 
-static void bind(function *fn, const impel_bound *arguments, size_t count, const char *caller)
+static void bind(function *fn, const impel_argument_ *arguments, size_t count, const char *caller)
 {
-    for (size_t k = 0; arguments && k < count; k++)
+    for (size_t k = 0; k < count; k++)
         if (range_in(&arguments[k]))
             fn->tagged = combine_tags(fn->tagged, range_in(&arguments[k])->tagged);
     if (!function_is_sound(fn, &fn->error))
         return;
-    if (!arguments && count)
-        carry_error(&fn->error, IMPEL_E_ARGUMENT, "%s: the array of arguments is null", caller);
-    else if (count > (size_t)IMPEL_MAX_BOUND - fn->which.bound_count)
+    if (count > (size_t)IMPEL_MAX_BOUND - fn->which.bound_count)
         carry_error(&fn->error, IMPEL_E_ARGUMENT, "%s: at most %d parameters can be bound; pass more as one struct",
                     caller, IMPEL_MAX_BOUND);
-    for (size_t k = count; arguments && k-- > 0 && !fn->status;) {
+    for (size_t k = count; k-- > 0 && !fn->status;) {
         if (range_in(&arguments[k]) && !range_is_sound(range_in(&arguments[k]), &fn->error))
             return;
         const char *problem = prepend(fn, &arguments[k]);
@@ -102,7 +94,7 @@ static void bind(function *fn, const impel_bound *arguments, size_t count, const
     }
 }
 
-impel_fn impel_bind_array(impel_fn fn, const impel_bound *arguments, size_t count)
+impel_fn impel_bind_all_(impel_fn fn, const impel_argument_ *arguments, size_t count)
 {
     bind((function *)&fn, arguments, count, "impel_bind");
     return fn;
@@ -110,12 +102,12 @@ impel_fn impel_bind_array(impel_fn fn, const impel_bound *arguments, size_t coun
 
 impel_fn(impel_bind)(impel_fn fn, impel_value value)
 {
-    bind((function *)&fn, &(impel_bound){.form = IMPEL_BOUND_VALUE, .data = &value}, 1, "impel_bind");
+    bind((function *)&fn, &(impel_argument_){.form = IMPEL_BOUND_VALUE_, .data = &value}, 1, "impel_bind");
     return fn;
 }
 
 impel_fn impel_bind_range(impel_fn fn, impel_range memory)
 {
-    bind((function *)&fn, &(impel_bound){.form = IMPEL_BOUND_RANGE, .data = &memory}, 1, "impel_bind_range");
+    bind((function *)&fn, &(impel_argument_){.form = IMPEL_BOUND_RANGE_, .data = &memory}, 1, "impel_bind_range");
     return fn;
 }

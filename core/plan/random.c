@@ -3,8 +3,6 @@
 #include "core/plan/expression.h"
 #include "core/plan/lower_function.h"
 
-#include <impel/algorithms/permute.h>
-
 // clang-format off
 IMPEL_SHARED(
     /* This is the finaliser of SplitMix64, a bijection in which every bit of x affects every bit of the result. */

@@ -71,8 +71,8 @@ static impel_status check_bound_pointers(const job *j, const impel_expr *call)
                                           : device_holding(pointer, NULL) != NULL))
             return impel_fail(
                 IMPEL_E_ARGUMENT,
-                "parameter %zu of %s is a pointer that the device cannot use; pass the memory with impel_bind_range",
-                k + 1, call->function->name);
+                "parameter %zu of %s is a pointer that the device cannot use; bind a range, or use impel_malloc", k + 1,
+                call->function->name);
     }
     return IMPEL_OK;
 }

@@ -1,4 +1,5 @@
-/* Impel is a library of parallel algorithms for C. This header brings in all that a program needs. */
+/* Impel is a library of parallel algorithms for C. This header brings in all that a program needs. A name that
+ * ends in an underscore is for the macros here alone. */
 #ifndef IMPEL_IMPEL_H
 #define IMPEL_IMPEL_H
 

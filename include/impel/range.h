@@ -103,6 +103,10 @@ IMPEL_API impel_range impel_as_typed(impel_range zip, impel_type type);
  * return IMPEL_E_RANGE. */
 IMPEL_API impel_range impel_permuted(impel_range r, impel_range indices);
 
+/* Returns r in the order that impel_shuffle_copy gives it. A slice of it is a sample without replacement, and costs
+ * only its own length. */
+IMPEL_API impel_range impel_shuffled(impel_range r, uint64_t seed);
+
 /* Returns r from last to first. */
 IMPEL_API impel_range impel_reversed(impel_range r);
 
@@ -170,15 +174,10 @@ IMPEL_API impel_range impel_transposed(impel_range r, size_t rows, size_t column
 
 /* Binding */
 
-/* An argument of impel_bind is a plain C value, an impel_value or an impel_range. */
-typedef enum impel_bound_form { IMPEL_BOUND_PLAIN, IMPEL_BOUND_VALUE, IMPEL_BOUND_RANGE } impel_bound_form;
-
-/* This is an argument of impel_bind. `data` points to an element of `type`, to an impel_value or to an impel_range. */
-typedef struct impel_bound {
-    unsigned form; /* This is an impel_bound_form, whose own size would depend on -fshort-enums. */
-    impel_type type;
-    const void *data;
-} impel_bound;
+/* These plain functions bind one value or one range as the macro below does, for code that learns its arguments at run
+ * time. */
+IMPEL_API impel_fn impel_bind(impel_fn fn, impel_value value);
+IMPEL_API impel_fn impel_bind_range(impel_fn fn, impel_range memory);
 
 /* impel_bind(fn, a, b, ...) fixes the last parameters of fn that are still free, in the order of their declaration.
  * Each argument is copied, and is a number, a pointer, a struct, an impel_value or an impel_range.
@@ -188,14 +187,9 @@ typedef struct impel_bound {
  * parameter points to const. A plain pointer is not staged. The function's own indexing is not checked.
  *
  * A function has room for IMPEL_MAX_BOUND numbers, pointers or ranges, or for four of the largest values. */
-IMPEL_API impel_fn impel_bind(impel_fn fn, impel_value value);
 #ifndef __cplusplus
 #define impel_bind(fn, ...) IMPEL_BIND_(fn, (__VA_ARGS__))
 #endif
-
-/* The first does the same for `count` arguments that are described at run time, and the second for one range. */
-IMPEL_API impel_fn impel_bind_array(impel_fn fn, const impel_bound *arguments, size_t count);
-IMPEL_API impel_fn impel_bind_range(impel_fn fn, impel_range memory);
 
 /* Accessors */
 

@@ -288,7 +288,7 @@ TEST_GPU(a_cpu_stages_or_refuses_a_device_pointer)
                  "pred: impel_ref");
     expect_error(impel_range_status(impel_counting(impel_ref(numbers), 3)), IMPEL_E_ARGUMENT, "impel_ref");
     expect_error(impel_tabulate(impel_serial(), impel_span(host, 3), bound(looked_up, numbers)), IMPEL_E_ARGUMENT,
-                 "impel_bind_range");
+                 "bind a range");
     expect_error(impel_sort(impel_without_staging(impel_serial()), x, impel_less), IMPEL_E_ARGUMENT, "forbids staging");
 }
 

@@ -103,8 +103,5 @@ TEST_CPU(a_bad_argument_is_named_by_its_position)
     expect_error(impel_for_each(p, impel_indices(2), impel_bind(add_into, r, 1, r)), IMPEL_E_TYPE,
                  "parameter 3 of add_into is a pointer");
     expect_error(impel_transform(p, r, r, impel_bind(digits, 1, 2.5, 3)), IMPEL_E_TYPE, "parameter 3 of digits");
-    expect_error(impel_transform(p, r, r, impel_bind_array(digits, NULL, 3)), IMPEL_E_ARGUMENT, "arguments is null");
-    expect_error(impel_transform(p, r, r, impel_bind_array(digits, &(impel_bound){.form = IMPEL_BOUND_RANGE}, 1)),
-                 IMPEL_E_ARGUMENT, "null pointer");
     expect_list(r, int, 1, 2, 3, 4);
 }

@@ -116,7 +116,7 @@ TEST_GPU(a_bound_host_pointer_is_refused_before_it_can_fault)
     const int extra = 40;
     const impel_range out = blank(int, 1);
     expect_error(impel_transform(p, input_of(int, 1), out, impel_bind(or_zero, impel_val(&extra))), IMPEL_E_ARGUMENT,
-                 "parameter 2 of or_zero*impel_bind_range");
+                 "parameter 2 of or_zero*bind a range");
     expect_blank(out);
 }
 

@@ -214,10 +214,9 @@ impel_status signature_of(kernel_signature *s, kernel_key *key, const gpu_task *
     for (size_t k = 0; k < kernel->options.size / sizeof(int); k++)
         add_key(key, (uint32_t)((const int *)task->options)[k]);
     if (s->argument_size > MAX_ARGUMENT_BYTES)
-        return impel_fail(
-            IMPEL_E_ARGUMENT,
-            "the call's values take %zu bytes, and a kernel has room for %d; pass large ones with impel_bind_range",
-            s->argument_size, MAX_ARGUMENT_BYTES);
+        return impel_fail(IMPEL_E_ARGUMENT,
+                          "the call's values take %zu bytes, and a kernel has room for %d; bind large ones as ranges",
+                          s->argument_size, MAX_ARGUMENT_BYTES);
     s->config = kernel->configure(s, gpu);
     if (s->config.blocks > 1 && s->config.blocks * s->config.threads > gpu->threads)
         s->config.blocks = (int)larger((size_t)(gpu->threads / s->config.threads), 1);

@@ -3,7 +3,7 @@
 #ifndef IMPEL_ALGORITHMS_GROUP_H
 #define IMPEL_ALGORITHMS_GROUP_H
 
-#include "segment.h"
+#include "../range.h"
 
 IMPEL_BEGIN_
 

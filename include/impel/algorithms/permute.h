@@ -28,10 +28,6 @@ IMPEL_API impel_status impel_shuffle_copy(impel_policy p, impel_range in, impel_
 /* Gives the same order in place, through a temporary copy. */
 IMPEL_API impel_status impel_shuffle(impel_policy p, impel_range data, uint64_t seed);
 
-/* Returns r in the order that impel_shuffle_copy gives it, as a view. A slice of it is a sample without replacement,
- * and costs only its own length. It can be an output if r can. */
-IMPEL_API impel_range impel_shuffled(impel_range r, uint64_t seed);
-
 IMPEL_END_
 
 #endif

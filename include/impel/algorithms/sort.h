@@ -34,8 +34,8 @@ IMPEL_API impel_status impel_argsort(impel_policy p, impel_range keys, impel_ran
  * so with a built-in `less` this is a radix sort, and much faster than a comparison of the elements. */
 IMPEL_API impel_status impel_sort_by(impel_policy p, impel_range data, impel_fn key, impel_fn less);
 
-/* These stably sort each segment, from keys[offsets[s]] to keys[offsets[s + 1] - 1]; elements in no segment stay.
- * Integer offsets that decrease or pass the length are IMPEL_E_RANGE. */
+/* These stably sort each segment; elements in no segment stay. segment.h gives the forms of `offsets`, and their
+ * errors. */
 IMPEL_API impel_status impel_segmented_sort(impel_policy p, impel_range keys, impel_range offsets, impel_fn less);
 IMPEL_API impel_status impel_segmented_sort_by_key(impel_policy p, impel_range keys, impel_range values,
                                                    impel_range offsets, impel_fn less);

@@ -4,15 +4,30 @@
 
 #include "each.h"
 
+IMPEL_BEGIN_
+
+enum { IMPEL_BOUND_PLAIN_, IMPEL_BOUND_VALUE_, IMPEL_BOUND_RANGE_ };
+
+/* By its form, an argument's `data` points to an element of `type`, to an impel_value or to an impel_range. */
+typedef struct impel_argument_ {
+    unsigned form;
+    impel_type type;
+    const void *data;
+} impel_argument_;
+
+IMPEL_API impel_fn impel_bind_all_(impel_fn fn, const impel_argument_ *arguments, size_t count);
+
+IMPEL_END_
+
 #ifdef __cplusplus
 
-#define IMPEL_FORM_(T)                                 \
-    (IMPEL_SAME_(T, impel_value)   ? IMPEL_BOUND_VALUE \
-     : IMPEL_SAME_(T, impel_range) ? IMPEL_BOUND_RANGE \
-                                   : IMPEL_BOUND_PLAIN)
+#define IMPEL_FORM_(T)                                  \
+    (IMPEL_SAME_(T, impel_value)   ? IMPEL_BOUND_VALUE_ \
+     : IMPEL_SAME_(T, impel_range) ? IMPEL_BOUND_RANGE_ \
+                                   : IMPEL_BOUND_PLAIN_)
 
 extern "C++" template <class T>
-using impel_plain_ = typename std::conditional<IMPEL_FORM_(T) == IMPEL_BOUND_PLAIN, T, int>::type;
+using impel_plain_ = typename std::conditional<IMPEL_FORM_(T) == IMPEL_BOUND_PLAIN_, T, int>::type;
 
 /* A single argument that converts to an impel_value is left to the plain function, which does that conversion. */
 extern "C++" {
@@ -28,8 +43,8 @@ struct impel_bind_result_<T> : std::enable_if<!std::is_convertible<T &, impel_va
 extern "C++" template <class... Arguments>
 typename impel_bind_result_<Arguments...>::type impel_bind(const impel_fn &fn, Arguments... arguments)
 {
-    const impel_bound all[] = {{IMPEL_FORM_(Arguments), impel_type_of(impel_plain_<Arguments>), &arguments}...};
-    return impel_bind_array(fn, all, sizeof...(arguments));
+    const impel_argument_ all[] = {{IMPEL_FORM_(Arguments), impel_type_of(impel_plain_<Arguments>), &arguments}...};
+    return impel_bind_all_(fn, all, sizeof...(arguments));
 }
 
 #else
@@ -39,8 +54,8 @@ typename impel_bind_result_<Arguments...>::type impel_bind(const impel_fn &fn, A
  * would be repeated dozens of times. A value and a range carry their own types, and are not worth describing. */
 // clang-format off
 #define IMPEL_BOUND_(unused, k, argument)                                                 \
-    {_Generic((argument), impel_value: IMPEL_BOUND_VALUE, impel_range: IMPEL_BOUND_RANGE, \
-              default: IMPEL_BOUND_PLAIN),                                                \
+    {_Generic((argument), impel_value: IMPEL_BOUND_VALUE_,                                \
+              impel_range: IMPEL_BOUND_RANGE_, default: IMPEL_BOUND_PLAIN_),              \
      ({                                                                                   \
          typedef IMPEL_DECAYED_(_Generic((argument), impel_value: 0, impel_range: 0,      \
                                          default: (argument))) impel_bound_type_;         \
@@ -48,9 +63,9 @@ typename impel_bind_result_<Arguments...>::type impel_bind(const impel_fn &fn, A
      }),                                                                                  \
      (IMPEL_DECAYED_(argument)[1]){argument}}
 // clang-format on
-#define IMPEL_BIND_(fn, arguments)                                                                        \
-    (__extension__ impel_bind_array((fn), (const impel_bound[]){IMPEL_LIST_(IMPEL_BOUND_, 0, arguments)}, \
-                                    IMPEL_COUNT_ arguments))
+#define IMPEL_BIND_(fn, arguments)                                                                           \
+    (__extension__ impel_bind_all_((fn), (const impel_argument_[]){IMPEL_LIST_(IMPEL_BOUND_, 0, arguments)}, \
+                                   IMPEL_COUNT_ arguments))
 
 #endif
 
