@@ -1,5 +1,7 @@
 #include "core/base/layout.h"
 
+#include "core/base/sizes.h"
+
 #include <assert.h>
 #include <impel/backend/traits.h>
 #include <stdatomic.h>
@@ -55,11 +57,6 @@ static scalar scalar_at(const unsigned char *at, size_t left)
             return candidates[k];
     /* A bool turns both marks into 1. */
     return (scalar){*at == 1, BYTE_BOOL, true};
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 /* Zeros are padding only if they lie between whole scalars, and the alignment of what follows calls for them. Others

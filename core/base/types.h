@@ -3,6 +3,7 @@
 #define IMPEL_CORE_TYPES_H
 
 #include "core/base/layout.h"
+#include "core/base/sizes.h"
 #include "core/base/status.h"
 
 #include <impel/backend/definition.h>
@@ -108,11 +109,6 @@ static inline impel_type parameter_target(const impel_parameter *parameter)
 static inline impel_type result_type(const impel_definition *definition)
 {
     return with_image(definition->result, definition->result_image);
-}
-
-static inline size_t align_up(size_t size, size_t alignment)
-{
-    return (size + alignment - 1) & ~(alignment - 1);
 }
 
 /* Returns the type of a number, of a pointer or of void. */

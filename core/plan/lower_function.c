@@ -32,11 +32,13 @@ static void give_identity(const impel_definition *definition)
         __atomic_compare_exchange_n(definition->identity, &none, ++last, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-static const char *mismatch_advice(impel_type wanted, impel_type given)
+static const char *mismatch_advice(impel_type wanted, const impel_expr *given)
 {
     if (wanted.kind == IMPEL_POINTER)
         return "; a function takes its elements by value";
-    return is_number(wanted) && is_number(given) ? "; use impel_cast if the loss is meant" : "";
+    if (given->kind == IMPEL_EXPR_INDEX && is_integer(wanted))
+        return "; impel_counting gives indices of another type";
+    return is_number(wanted) && is_number(given->type) ? "; use impel_cast if the loss is meant" : "";
 }
 
 /* This ends the message about a binding that may have been meant for another parameter. */
@@ -50,7 +52,7 @@ static const impel_expr *pass_element(plan *p, const impel_definition *f, size_t
     if (suits_parameter(e, wanted))
         return plan_convert(p, e, wanted);
     plan_fail(p, IMPEL_E_TYPE, "parameter %zu of %s is %s, but it is given %s%s", k + 1, f->name, name_of(wanted).text,
-              name_of(e->type).text, mismatch_advice(wanted, e->type));
+              name_of(e->type).text, mismatch_advice(wanted, e));
     return e;
 }
 

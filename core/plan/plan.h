@@ -155,9 +155,4 @@ static inline plan_expr *plan_edit_expr(plan *p, const impel_expr *e)
     return e == &p->spare.expr ? &p->spare : &p->exprs[e->id];
 }
 
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 #endif

@@ -12,7 +12,7 @@ $(FAULTS)/test_faults: $(FAULT_OBJECTS) $(TEST_SUPPORT) $(BUILD)/objects/tests/o
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(FAILING_CALLS:%=-Wl,--wrap=%) $(STATIC_LIBS) $(CHECK_LIBS) -ldl -lm
 
-FUZZED := tests/faults/fuzz.c $(addprefix backends/gpu/,codegen/rewrite.c codegen/tokens.c launch/disk_cache.c)
+FUZZED := tests/faults/fuzz.c $(addprefix backends/gpu/,cplusplus/rewrite.c cplusplus/tokens.c launch/disk_cache.c)
 
 $(FAULTS)/test_cache: $(call objects,tests/faults/test_cache.c backends/gpu/device/settings.c $(FUZZED)) $(CORE)
 	@mkdir -p $(@D)

@@ -1,6 +1,6 @@
 #include "tests/faults/fuzz.h"
 
-#include "backends/gpu/codegen/rewrite.h"
+#include "backends/gpu/cplusplus/rewrite.h"
 #include "backends/gpu/launch/disk_cache.h"
 
 #include <inttypes.h>

@@ -186,6 +186,8 @@ TEST(functions_must_fit_their_elements)
 #define expect_mismatch(call, pattern) expect_error(call, IMPEL_E_TYPE, pattern)
     expect_mismatch(impel_transform(p, doubles, out, twice),
                     "fn: parameter 1 of twice is int32_t, but it is given double; use impel_cast");
+    expect_mismatch(impel_transform(p, impel_indices(impel_length(out)), out, twice),
+                    "but it is given uint64_t; impel_counting gives");
     expect_mismatch(impel_transform(p, impel_indices(4), out, twice), "given uint64_t");
     expect_mismatch(impel_transform(p, in, out, difference), "difference has 2 parameters, but it is given 1");
     expect_mismatch(impel_transform(p, in, out, impel_bind(plus_byte, impel_val(300))),

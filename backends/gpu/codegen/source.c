@@ -2,9 +2,9 @@
 
 #include "backends/gpu/codegen/embedded.h"
 #include "backends/gpu/codegen/prelude.h"
-#include "backends/gpu/codegen/refusals.h"
-#include "backends/gpu/codegen/rewrite.h"
 #include "backends/gpu/codegen/statements.h"
+#include "backends/gpu/cplusplus/refusals.h"
+#include "backends/gpu/cplusplus/rewrite.h"
 #include "backends/gpu/translator/translate.h"
 
 #include <stdlib.h>

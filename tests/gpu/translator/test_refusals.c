@@ -38,6 +38,7 @@ static const char *const refusals[][2] = {
     {"static const volatile int flag = 1; @ return flag;", "'flag' has static storage"},
     {"static int n; static int *const p = &n; @ return *p;", "shared.h:1: 'n' has static storage"},
     {"extern const int limit; @ return limit;", "'limit' has no initialiser"},
+    {"return helper(i);", "'helper' is not declared in the shared text; if it is your own, put it in IMPEL_SHARED"},
     {"int helper(int); @ return helper(i);", "'helper' is a function that the shared text declares but does not"},
     {"\n# 41 \"sim.h\"\nstatic int helper(void) {\nreturn rand(); } @ return helper();", "sim.h:42: 'rand' is not"},
     {"struct s { lock_t lock; int n; }; @ return ((struct s *)bytes)->n;", "shared.h:1: 'lock_t' is not declared"},

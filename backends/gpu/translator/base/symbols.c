@@ -76,6 +76,7 @@ void refuse_name(translation *t, const c_name *name, const char *reason)
     for (const skipped_declaration *skipped = t->skipped; skipped && t->function; skipped = skipped->next)
         for (const c_token *token = skipped->first; token != skipped->end; token = token->next)
             cause = token->name == name ? skipped->message : cause;
-    refuse_text(t, "'%s' %s%s%s", name->text, reason, cause ? "; a declaration with this name was left out: " : "",
-                cause ? cause : "");
+    if (cause)
+        refuse_text(t, "'%s' %s; a declaration with this name was left out: %s", name->text, reason, cause);
+    refuse_text(t, "'%s' %s; if it is your own, put it in IMPEL_SHARED or build with impel-share", name->text, reason);
 }

@@ -20,7 +20,8 @@ c_symbol *library_symbol(c_name *name);
 /* Shared text that joins several files can give one name two meanings. */
 void refuse_if_defined_twice(translation *t, const c_symbol *symbol);
 
-/* Refuses with `reason`. If a declaration that mentions the name was skipped, the message also says why. */
+/* Refuses a name that the shared text lacks, with `reason`. The message also says why a declaration that mentions the
+ * name was skipped, or else how to share one. */
 _Noreturn void refuse_name(translation *t, const c_name *name, const char *reason);
 
 #endif

@@ -49,7 +49,9 @@ static _Noreturn void refuse_undeclared(translation *t, const c_name *name)
     const size_t length = strlen(text);
     if (length > 1 && text[length - 1] == 'l' && library_function(t, arena_print(t, "%.*sf", (int)length - 1, text)))
         refuse_text(t, "'%s' is long double arithmetic, which is not supported", name->text);
-    refuse_name(t, name, text == name->text ? "is not declared in the shared text" : "is not supported");
+    if (text != name->text)
+        refuse_text(t, "'%s' is not supported", name->text);
+    refuse_name(t, name, "is not declared in the shared text");
 }
 
 static c_node *node_of_symbol(translation *t, c_symbol *symbol)

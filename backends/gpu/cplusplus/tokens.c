@@ -1,4 +1,4 @@
-#include "backends/gpu/codegen/tokens.h"
+#include "backends/gpu/cplusplus/tokens.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* It rewrites the GNU extensions that Impel's and the C library's macros expand to: statement expressions, compound
  * literals, typeof, NULL and the built-ins. All else is left to the GPU's compiler. */
-#include "backends/gpu/codegen/rewrite.h"
+#include "backends/gpu/cplusplus/rewrite.h"
 
-#include "backends/gpu/codegen/tokens.h"
+#include "backends/gpu/cplusplus/tokens.h"
 
 #include <string.h>
 

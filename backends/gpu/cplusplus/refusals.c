@@ -1,7 +1,7 @@
 /* C++ is not parsed. Declarations are told apart by their brackets, and a text is taken to use whatever it names. */
-#include "backends/gpu/codegen/refusals.h"
+#include "backends/gpu/cplusplus/refusals.h"
 
-#include "backends/gpu/codegen/tokens.h"
+#include "backends/gpu/cplusplus/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>
