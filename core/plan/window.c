@@ -78,6 +78,7 @@ void narrow_to_window(plan *p, const roles *r, const size_t origins[MOVING_ROLES
 {
     for (plan_expr *t = p->exprs; t < p->exprs + p->expr_count; t++) {
         const unsigned bits = r->of[t->expr.id];
+        t->use.moved = false; /* A node without memory does not start with a value here. */
         if (!bits || bits == RESULT_BIT) {
             if (!bits || !keeps_results)
                 leave_out(t);

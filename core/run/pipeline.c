@@ -121,19 +121,20 @@ static impel_status compute_arrived(void *context, size_t end)
     pipeline *p = context;
     const device_record *where = p->j->where;
     const size_t window = align_up(p->n / WINDOWS + 1, WINDOW_ALIGNMENT);
-    impel_status status = IMPEL_OK;
-    for (size_t length; !status && (length = smaller(window, p->n - p->computed)) != 0 &&
-                        (p->computed + length) * p->in.width <= end;) {
+    for (size_t length;
+         (length = smaller(window, p->n - p->computed)) != 0 && (p->computed + length) * p->in.width <= end;) {
         p->work->steps[0].n = length;
-        status = p->run_steps(p->j, p->work);
+        impel_status status = p->run_steps(p->j, p->work);
         if (!status)
             status = where->devices->stream_wait(where->device, p->in.stream);
+        if (status)
+            return status;
         move_window(p->work, length);
         p->computed += length;
-        if (!status && !p->j->can_fail)
+        if (!p->j->can_fail)
             release(p, p->computed, false);
     }
-    return status;
+    return IMPEL_OK;
 }
 
 static impel_status upload_beside_download(pipeline *p)
@@ -144,15 +145,15 @@ static impel_status upload_beside_download(pipeline *p)
     const impel_status status =
         move(p, &p->in, p->in.on_device, p->in.on_host, (impel_pacer){.after = compute_arrived});
     saved_error upload = saved_error_capture(status);
-    const bool has_released = p->released != 0, sound = !status && !p->j->shared.report->faulted;
+    const bool sound = !status && !p->j->shared.report->faulted;
     release(p, sound ? p->n : p->released, true);
     if (started)
         pthread_join(downloader, NULL);
     else if (sound)
         download(p);
     impel_status result = saved_error_raise(sound ? &p->download : &upload);
-    /* These two statuses would promise that the data is as it was. */
-    if ((result == IMPEL_E_MEMORY || result == IMPEL_E_COMPILE) && (has_released || sound))
+    /* These two statuses would promise that the data is as it was, and a window changes the device's memory at once. */
+    if ((result == IMPEL_E_MEMORY || result == IMPEL_E_COMPILE) && p->computed)
         result = impel_fail(IMPEL_E_DEVICE, "%s; a part of the output may have been written", impel_last_error());
     saved_error_clear(&upload);
     saved_error_clear(&p->download);

@@ -54,3 +54,17 @@ TEST_GPU(a_bad_index_in_the_last_window_leaves_the_array_as_it_was)
     expect_path("pipeline");
     expect_equal(count_shifted(x, 0), N);
 }
+
+/* A thread's plan is used again, so the second call's nodes lie where the first one's have moved. */
+TEST_GPU(the_lazy_source_of_a_gather_does_not_move_with_the_window)
+{
+    wide *x = numbered();
+    TABULATE(uint64_t, steps, N, i);
+    const impel_range all = impel_span(x, N), positions = impel_span(steps, N);
+    const impel_range sums = impel_mapped(impel_zip(positions, positions), impel_plus);
+    forget_paths();
+    expect_ok(impel_transform(p, impel_zip(all, sums), all, shifted));
+    expect_ok(impel_transform(p, impel_zip(all, impel_permuted(impel_indices(N), positions)), all, shifted));
+    expect_equal(path_count("pipeline"), 2);
+    expect_equal(count_shifted(x, 3), N);
+}
