@@ -58,14 +58,18 @@ INLINED bool gather_checked(size_t n, size_t width, char *restrict to, const cha
     return true;
 }
 
-/* The positions for the next call are prefetched, since the processor forgets their stream between the calls. */
+/* The positions for the next call are prefetched, since the processor forgets their stream between the calls. So are a
+ * few elements of a large source, since a processor reaches only a few misses at once where the positions come in runs.
+ */
 static bool gather32(size_t n, size_t width, void *restrict to, const void *restrict from, const uint32_t *positions,
                      size_t limit)
 {
     enum { LINE = 64 / sizeof *positions };
-    const size_t whole = n - n % LINE;
+    const size_t whole = n - n % LINE, prefetched = limit * width >= UNCACHED_TARGET_BYTES ? whole : 0;
     BY_WIDTH(for (size_t i = 0; i < whole; i += LINE) {
         __builtin_prefetch((const char *)(positions + i) + POSITIONS_AHEAD_BYTES, 0, 2);
+        for (size_t k = 0; k < LINE && i + GATHER_DISTANCE < prefetched; k += LINE / 2)
+            __builtin_prefetch((const void *)((uintptr_t)from + positions[i + GATHER_DISTANCE + k] * w));
         if (!gather_checked(LINE, w, (char *)to + i * w, from, positions + i, limit))
             return false;
     })

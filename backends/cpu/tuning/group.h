@@ -8,7 +8,6 @@
     X(GROUPING_TILE_BYTES, 256 << 10)      /* unless its nodes would take more than this. */ \
     X(TABLE_PREFETCH_BYTES, 1280)          /* A table loop stops to prefetch this much at a time. */ \
     X(REPLICATED_FOLD_BYTES, 12 << 10)     /* The copies of a small table of folds may take this much. */ \
-    X(TABLE_SPACING, 4096)                 /* A processor prefetches within such a page, so threads' tables share none. */ \
     X(ELEMENTS_PER_PRIVATE_SLOT, 256)      /* More private tables are used while each slot gets this many elements. */ \
     X(LEAST_ELEMENTS_PER_SLOT, 2)          /* With fewer for each slot of a private table, rows are partitioned. */ \
     X(LEAST_ELEMENTS_PER_GROUP, 6)         /* With fewer for each 8-byte key of a hash table, a sort is faster. */ \

@@ -53,7 +53,8 @@
     X(AHEAD_TILES, 2)                     /* Those prefetches are this many tiles ahead. */ \
     X(RUNS_AHEAD_BYTES, 4096)             /* The sums of short runs prefetch this far ahead. */ \
     X(POSITIONS_AHEAD_BYTES, 8192)        /* A gather prefetches its positions this far ahead. */ \
-    X(UNCACHED_TARGET_BYTES, 2 << 20)     /* A scatter's target at least this large is prefetched. */ \
+    X(GATHER_DISTANCE, 128)               /* It prefetches some elements this far ahead. This is a multiple of 16. */ \
+    X(UNCACHED_TARGET_BYTES, 2 << 20)     /* A scatter's target or a gather's source this large is prefetched. */ \
     X(PREFETCH_DISTANCE, 32)              /* A scatter prefetches this many elements ahead. */ \
     X(LONG_RUN, 12)                       /* Runs of this mean length are folded one by one, not scanned. */ \
     X(SEGMENTS_PER_BATCH, 512)            /* This many offsets are checked at once. */ \

@@ -103,8 +103,6 @@ static impel_status make_shares(index_state *state)
     const impel_status status = partitions ? share_by_parts(g, own_bytes) : share_by_chunks(g, count, own_bytes);
     state->slots = partitions && !status ? (size_t)1 << g->part_shift : g->bins;
     state->table_bytes = table_size(&g->layout, state->slots, state->copy_bits);
-    if (g->s.threads > 1)
-        state->table_bytes = align_up(state->table_bytes, TABLE_SPACING);
     return status;
 }
 
@@ -136,10 +134,10 @@ impel_status cpu_reduce_by_index(impel_job *job, const impel_reduce_by_index_tas
     void *tables = NULL;
     impel_status status = make_shares(&state);
     if (!status)
-        status = impel_job_scratch(job, g->share_count * state.table_bytes + TABLE_SPACING, &tables);
+        status = impel_job_scratch(job, g->share_count * state.table_bytes + 1, &tables);
     if (status)
         return status;
-    state.tables = (char *)tables + -(uintptr_t)tables % TABLE_SPACING;
+    state.tables = tables;
     visit_shares(g, fold_share);
     store_all(&state);
     return IMPEL_OK;
