@@ -53,13 +53,22 @@ static void poll_ahead(const impel_event *first)
             jobs[--count]->passed = true;
 }
 
+/* A reset since the mark has destroyed the job's report and results, and the device must then fail it. */
+static bool is_known_to_be_over(const job *j)
+{
+    const impel_device_table *devices = j->where->devices;
+    uint64_t generation = j->generation;
+    return j->passed && (!devices->attach || devices->attach(j->where->device, &generation) == IMPEL_OK) &&
+           generation == j->generation;
+}
+
 /* Ends the first event of a stream if its work is over. The caller has set its `started`. */
 static bool poll_first(impel_event *e, bool wait)
 {
     job *last = last_job(e);
     if (!last->passed)
         poll_ahead(e);
-    bool over = last->passed;
+    bool over = is_known_to_be_over(last);
     const impel_status polled = over ? IMPEL_OK : last->where->devices->poll(&last->shared, wait, &over);
     lock(stream_lock(e->stream));
     job *jobs = polled || over ? e->jobs : NULL;
