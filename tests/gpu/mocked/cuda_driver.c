@@ -302,6 +302,7 @@ CUresult cuEventSynchronize(CUevent event)
 CUresult cuEventQuery(CUevent event)
 {
     require(MOCK_EVENT, event);
+    mock.queries++;
     return mock.work_is_unfinished ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 

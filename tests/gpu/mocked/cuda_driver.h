@@ -24,7 +24,7 @@ typedef struct mock_machine {
     /* A test reads these. */
     char folder[PATH_MAX]; /* It is empty at first, and the only place where an NVRTC can be found. */
     char last_image[128];
-    int loads, launches, synchronizations;
+    int loads, launches, queries, synchronizations;
     bool capture_is_invalid;
 } mock_machine;
 

@@ -59,6 +59,24 @@ START_TEST(calls_work_after_each_reset)
 }
 END_TEST
 
+static void queue_short_calls(const impel_vector *v, int count)
+{
+    const impel_range few = impel_slice(impel_vector_range(v), 0, 100);
+    for (int call = 0; call < count; call++)
+        expect_ok(impel_transform(impel_async(p, NULL), few, few, impel_negate));
+}
+
+START_TEST(the_driver_is_asked_about_queued_calls_in_batches)
+{
+    enum { CALLS = 1600 };
+    impel_vector *v = new_vector();
+    queue_short_calls(v, CALLS);
+    ck_assert(mock.queries > 0 && mock.queries < CALLS / 3);
+    expect_ok(impel_synchronize(p));
+    impel_vector_free(v);
+}
+END_TEST
+
 START_TEST(what_a_reset_destroyed_is_refused_and_can_be_freed)
 {
     impel_vector *old = new_vector();
@@ -228,6 +246,7 @@ int main(void)
     TCase *tests = tcase_create("cuda");
     tcase_add_checked_fixture(tests, start, mock_stop);
     tcase_add_test(tests, calls_work_after_each_reset);
+    tcase_add_test(tests, the_driver_is_asked_about_queued_calls_in_batches);
     tcase_add_test(tests, what_a_reset_destroyed_is_refused_and_can_be_freed);
     tcase_add_loop_test(tests, an_array_is_used_in_place_only_if_all_of_it_is_pinned, 0,
                         sizeof quarters / sizeof *quarters);
