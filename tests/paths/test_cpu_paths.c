@@ -152,6 +152,9 @@ TEST_CPU(threads_keep_to_an_order_only_where_it_matters)
     expect_equal(path_count("threads, in shares"), has_threads());
     expect_by(has_threads() ? "scan, chained" : "scan, sequential",
               impel_inclusive_scan(on_threads(p, 2), ones, out, impel_plus));
+    expect_equal(path_count("threads, in fixed turns"), has_threads());
+    forget_paths();
+    expect_ok(impel_inclusive_scan(on_threads(p, 2), impel_permuted(ones, ones), out, impel_plus));
     expect_equal(path_count("threads, in order"), has_threads());
     expect_elements(out, rising);
 }

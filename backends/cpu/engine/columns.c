@@ -4,6 +4,7 @@ enum {
     WINDOW_BYTES = 8 << 10, /* A window and the results that it joins fit the first-level cache. */
     PANELS = 64,            /* A large matrix has about this many, for threads to share. */
     LEAST_PART_WINDOWS = 16,
+    LONG_LINE = 64, /* A strip this wide is read where it lies, a row at a time. */
     JOINED_WIDTH = 256
 };
 
@@ -15,12 +16,13 @@ column_cut cut_into_strips(column_segments matrix, size_t element_bytes, size_t 
         divide_up(matrix.adjacent, larger(divide_up(strips, planes),
                                           divide_up(matrix.adjacent, larger(most_bytes / element_bytes, 16))));
     const size_t width = smaller(align_up(even, 16), matrix.adjacent);
-    return (column_cut){.matrix = matrix,
-                        .width = width,
-                        .strips = planes * divide_up(matrix.adjacent, width),
-                        .lines = smaller(larger(most / width, 1), matrix.length),
-                        .part_rows = matrix.length,
-                        .parts = 1};
+    return (column_cut){
+        .matrix = matrix,
+        .width = width,
+        .strips = planes * divide_up(matrix.adjacent, width),
+        .lines = width < matrix.adjacent && width >= LONG_LINE ? 1 : smaller(larger(most / width, 1), matrix.length),
+        .part_rows = matrix.length,
+        .parts = 1};
 }
 
 column_cut cut_columns(column_segments matrix, size_t element_bytes)
@@ -40,6 +42,7 @@ void narrow_strips(column_cut *cut)
 
 void schedule_panels(schedule *s, const column_cut *cut, const impel_tuple *tuple, size_t tiles, size_t lists)
 {
+    s->threads = s->nodes.costly ? s->threads : threads_for(s->job, s->n, tuple_bytes(tuple));
     s->tile_length = larger(cut->width * cut->lines, 2);
     s->n = cut->strips * cut->parts;
     s->chunk_length = 1;

@@ -78,12 +78,11 @@ static bool is_due_for_trial(const schedule *s)
     return cost_per_element(&s->cost) < CHUNK_NANOSECONDS && ++calls % CALLS_PER_TRIAL == 0;
 }
 
-void schedule_by_time(schedule *s)
+static void time_task(schedule *s)
 {
     const cpu_team *team = s->job->context;
     const bool has_team = s->threads > 1;
-    if (!team || !s->nodes.timed_count || s->n < 2 || s->n >= TIMED_LENGTH ||
-        (!has_team && s->job->threshold != SIZE_MAX))
+    if (!team || s->n < 2 || s->n >= TIMED_LENGTH || (!has_team && s->job->threshold != SIZE_MAX))
         return;
     cost_start(&s->cost, &s->nodes, s->n);
     if (!has_team && s->cost.known && s->cost.expected < PARALLEL_NANOSECONDS)
@@ -92,6 +91,10 @@ void schedule_by_time(schedule *s)
         s->threads = team->size(s->job->threads);
     const bool slow_elements = cost_per_element(&s->cost) >= COSTLY_NANOSECONDS;
     s->brief = s->cost.known && !slow_elements && s->cost.expected < (size_t)s->threads * BRIEF_NANOSECONDS;
+    /* Collecting the threads' times would be a good part of such a call. Chance picks the calls that do, since a count
+     * might pick the same one of a loop's each time. */
+    if (has_team && s->brief && processor_nanoseconds() / 64 % CALLS_PER_TIMING != 0)
+        s->cost.entry = NULL;
     if (has_team && !slow_elements)
         return;
     /* An indexed loop may have a few very long elements, so at first it does not wait for one to be timed. */
@@ -101,15 +104,21 @@ void schedule_by_time(schedule *s)
         cut_by_time(s);
 }
 
-void schedule_by_cost(schedule *s)
+void schedule_by_time(schedule *s)
 {
-    if (s->threads > 1 && s->job->threshold == SIZE_MAX && !s->nodes.costly &&
-        s->n < (size_t)s->threads * CHEAP_BYTES_PER_THREAD / larger(s->nodes.bytes, 4))
-        s->threads = 1;
     if (s->nodes.timed_count)
-        schedule_by_time(s);
+        time_task(s);
     else if (s->threads > 1 && !s->nodes.costly)
         s->brief = s->n / (size_t)s->threads <= BRIEF_BYTES / larger(s->nodes.bytes, 4);
+}
+
+void schedule_by_cost(schedule *s)
+{
+    /* The time of a function decides by itself. Nothing measures that of other costly nodes. */
+    if (s->threads > 1 && s->job->threshold == SIZE_MAX && (!s->nodes.costly || s->nodes.timed_count) &&
+        s->n < (size_t)s->threads * CHEAP_BYTES_PER_THREAD / larger(s->nodes.bytes, 4))
+        s->threads = 1;
+    schedule_by_time(s);
 }
 
 void schedule_prefetches(schedule *s)
@@ -291,6 +300,15 @@ static void visit_fixed_shares(schedule *s, thread_state *local, size_t own, siz
                 return;
 }
 
+/* Visits the same chunks as in the last call, which may have left them in this thread's cache. No other thread would
+ * take them, so this one stays even if its core is busy. */
+static void visit_fixed_turns(schedule *s, thread_state *local, size_t own, size_t members)
+{
+    for (size_t number = own, chunks = chunk_count(s); number < chunks && visit(s, local, number);)
+        number += members;
+    core_is_busy = false;
+}
+
 static void end_thread(const thread_state *local)
 {
     if (local->engine.non_temporal)
@@ -316,6 +334,9 @@ static void work_in_team(void *context)
     } else if (works_in_shares(s)) {
         TRACE_PATH("threads, in shares");
         visit_shares(s, &local, thread);
+    } else if (s->brief && !s->resumed && chunk_count(s) <= FIXED_TURNS * members) {
+        TRACE_PATH("threads, in fixed turns");
+        visit_fixed_turns(s, &local, thread, members);
     } else {
         TRACE_PATH("threads, in order");
         visit_claimed(s, &local, &s->next_chunk, chunk_count(s));

@@ -2,7 +2,8 @@
  *
  * Threads claim chunks in order from an atomic counter. So any team size works, and a chunk only ever waits for one
  * that has started. If the input is short and the order does not matter, the chunks are first divided into a share for
- * each thread, and claimed in order within each share. A brief task claims nothing: each thread visits its share. */
+ * each thread, and claimed in order within each share. A brief task claims nothing: each thread visits its share, or
+ * takes fixed turns if the order matters. */
 #ifndef IMPEL_CPU_SCHEDULE_H
 #define IMPEL_CPU_SCHEDULE_H
 
@@ -65,7 +66,8 @@ typedef struct schedule {
 void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *nodes);
 
 /* Times a task that has a function or a costly built-in, and gives it the team if such tasks have taken long. The first
- * of its kind starts alone. A primitive that then works without a pass calls cost_clock and cost_finish itself. */
+ * of its kind starts alone. It also finds out whether any task is brief. A primitive that then works without a pass
+ * calls cost_clock and cost_finish itself. */
 void schedule_by_time(schedule *s);
 
 /* Does the same for a primitive that adds little work to its nodes. That also uses one thread if the input is too short

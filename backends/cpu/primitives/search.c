@@ -63,6 +63,7 @@ impel_status cpu_search(impel_job *job, const impel_search_task *task)
     footprint_add(&nodes, task->before);
     footprint_add_sink(&nodes, &task->out);
     const size_t cost = nodes.bytes * (size_t)(65 - __builtin_clzll(task->length));
+    nodes.costly = true;
     search_state state;
     state.task = task;
     schedule_start(&state.s, job, task->n, &nodes);

@@ -128,7 +128,7 @@ impel_status cpu_select(impel_job *job, const impel_select_task *task)
     state.produced = 0;
     state.mid_run = false;
     schedule_start(&state.s, job, task->n, &nodes);
-    schedule_by_time(&state.s);
+    schedule_by_cost(&state.s);
     impel_status status = state.guarded ? IMPEL_OK : precompute(&state.s, &task->in, task->keep, 0, task->n);
     if (status)
         return status;

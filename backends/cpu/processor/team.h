@@ -7,8 +7,8 @@
 typedef struct cpu_team {
     /* Returns how many threads to plan for, given the number that the policy asked for or 0. */
     int (*size)(int asked);
-    /* Calls `work` on at least one and at most `threads` threads, and waits for them. Each of them takes over the
-     * calling thread's impel_caller meanwhile. */
+    /* Calls `work` on at least one and at most `threads` threads, and waits for them. They may wait for each other.
+     * Each takes over the calling thread's impel_caller meanwhile. */
     void (*run)(int threads, void (*work)(void *context), void *context);
     /* These return, inside `work`, this thread's number and a bound on those numbers. Each number below both that bound
      * and `threads` calls `work` once. The calling thread is 0, and the others are likely to keep their numbers. */

@@ -35,6 +35,8 @@
     X(VISIT_NANOSECONDS, 200)             /* So much of any other is not the elements' work. */ \
     X(JOIN_NANOSECONDS, 1000)             /* Nor is so much of the time of each thread in a team. */ \
     X(CALLS_PER_TRIAL, 61)                /* One in so many calls tries again whether it needs the team. */ \
+    X(CALLS_PER_TIMING, 7)                /* One in so many brief calls of a team is timed. */ \
+    X(FIXED_TURNS, 2)                     /* A brief task in order gives each thread at most so many fixed chunks. */ \
     X(PRECOMPUTED_BYTES, 2 << 20)         /* At most this much of an input is computed in a pass of its own. */ \
     X(MIN_CHUNK_BYTES, 128 << 10)         /* A chunk is no smaller unless a thread would get none. */ \
     X(SHARE_BYTES, 4 << 20)               /* At most this much is set aside for one thread. */ \
