@@ -101,6 +101,23 @@ START_TEST(what_a_reset_destroyed_is_refused_and_can_be_freed)
 }
 END_TEST
 
+START_TEST(a_reset_fails_the_calls_that_were_only_seen_to_be_over)
+{
+    enum { CALLS = 14 };
+    impel_vector *v = new_vector();
+    impel_event *events[CALLS];
+    for (int k = 0; k < CALLS; k++)
+        expect_ok(impel_fill(impel_async(p, &events[k]), impel_vector_range(v), impel_val(k)));
+    expect_ok(impel_event_wait(events[0]));
+    mock_reset();
+    for (int k = 1; k < CALLS; k++)
+        expect_error(impel_event_wait(events[k]), IMPEL_E_DEVICE, "reset");
+    for (int k = 0; k < CALLS; k++)
+        impel_event_release(events[k]);
+    impel_vector_free(v);
+}
+END_TEST
+
 /* These are the pinned quarters of the array. Each is registered by itself. */
 static const unsigned quarters[] = {0x1, 0x3, 0x8, 0x9, 0xb, 0xf};
 
@@ -250,6 +267,7 @@ int main(void)
     tcase_add_test(tests, what_a_reset_destroyed_is_refused_and_can_be_freed);
     tcase_add_loop_test(tests, an_array_is_used_in_place_only_if_all_of_it_is_pinned, 0,
                         sizeof quarters / sizeof *quarters);
+    tcase_add_test(tests, a_reset_fails_the_calls_that_were_only_seen_to_be_over);
     tcase_add_test(tests, the_default_stream_is_refused_while_a_blocking_stream_captures);
     tcase_add_test(tests, the_calls_of_a_graph_share_scratch_that_lasts_as_long_as_the_graph);
     tcase_add_test(tests, memory_that_the_graph_allocates_is_the_devices);
