@@ -341,6 +341,39 @@ DEFINE_TEST(keys_that_are_in_order_are_folded_as_runs, ON_CPU, 3)
     expect_elements(out, sums);
 }
 
+IMPEL_FUNCTION(int, add_modulo, (int a, int b, int modulus), { return (a + b) % modulus; });
+
+/* Keys return in later runs. The last rows have no runs, and the third case partitions its rows under OpenMP. */
+DEFINE_TEST(long_runs_of_one_key_are_folded_before_the_tables, ON_CPU, 3)
+{
+    enum { N = 50000, MODULUS = 1009 };
+    const size_t groups = which == 2 ? 20000 : 11;
+    TABULATE(uint32_t, keys, N, (i < N - 3000 ? (i / 70 + i / 1000) * 7 : i) % groups);
+    TABULATE(int, x, N, noise(i) % 1000);
+    float *sums = ARRAY(float, groups);
+    int *counts = ARRAY(int, groups), *remainders = ARRAY(int, groups), *lasts = ARRAY(int, groups);
+    for (size_t i = 0; i < N; i++) {
+        sums[keys[i]] += (float)x[i];
+        counts[keys[i]] += x[i] > 0;
+        remainders[keys[i]] = (remainders[keys[i]] + x[i]) % MODULUS;
+        lasts[keys[i]] = x[i];
+    }
+    const impel_range by = input(keys, N), in = input(x, N), a = blank(float, groups), b = blank(int, groups);
+    forget_paths();
+    if (which == 0) {
+        expect_ok(impel_group_reduce(p, by, in, impel_discard(N), b, impel_project2nd, NULL));
+        expect_elements(b, lasts);
+    } else {
+        expect_ok(impel_reduce_by_index_if(p, by, impel_zip(impel_cast(in, float), impel_constant(impel_val(1), N)), in,
+                                           impel_zip(a, b), impel_val(0), impel_plus, is_positive));
+        expect_elements(a, sums);
+        expect_elements(b, counts);
+        expect_ok(impel_reduce_by_index(p, by, in, b, impel_val(0), impel_bind(add_modulo, MODULUS)));
+        expect_elements(b, remainders);
+    }
+    expect_path("*long runs are folded first");
+}
+
 TEST_CPU(keys_that_collide_get_another_hash_function)
 {
     enum { N = 20000, GROUPS = 100 };

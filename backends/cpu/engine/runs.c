@@ -124,21 +124,19 @@ static void extend_run(const cpu_operator *op, carry *run, const accumulator *mo
     run->open = true;
 }
 
-/* Folds long runs one by one. */
-static void fold_each(run_folds *f, const run_reducer *reducer, const void *const *columns, size_t first,
-                      const uint64_t *list, size_t runs)
+void fold_each_run(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list, size_t runs,
+                   void *const *folds, size_t held)
 {
-    for (size_t c = 0; c < reducer->in->count; c++) {
-        const impel_expr *op = reducer->op.op->column[c];
+    for (size_t c = 0; c < o->op->count; c++) {
+        const impel_expr *op = o->op->column[c];
         const size_t width = op->type.size;
-        char *sums = (char *)f->sums[c] + f->closed * width;
+        char *sums = (char *)folds[c] + held * width;
         run_sum_loop *all_at_once = run_sum_loop_of(op);
         impel_fold_loop *fold = fold_loop_of(op);
         if (all_at_once)
             all_at_once(runs, list, first, columns[c], sums);
         for (size_t r = 0, from = first; r < runs && !all_at_once; from = list[r++])
-            fold(list[r] - from, (const char *)columns[c] + (from - first) * width, sums + r * width,
-                 reducer->op.bound);
+            fold(list[r] - from, (const char *)columns[c] + (from - first) * width, sums + r * width, o->bound);
     }
 }
 
@@ -194,7 +192,7 @@ static void fold_listed(run_folds *f, const run_reducer *reducer, thread_state *
     if (local->engine.faulted)
         return;
     TRACE_PATH("runs, folded singly");
-    fold_each(f, reducer, columns, first, list, runs);
+    fold_each_run(&reducer->op, columns, first, list, runs, f->sums, f->closed);
     finish_piece(f, reducer, columns, runs, runs ? list[runs - 1] - first : 0, count);
 }
 

@@ -15,6 +15,11 @@ void find_ends(tile_engine *t, const impel_tuple *keys, const impel_expr *differ
 size_t pack_flagged(tile_engine *t, const impel_tuple *tuple, const window *at, const unsigned char *flags,
                     void *const *columns, size_t held);
 
+/* Folds long runs one by one, and appends their folds to the `held` ones in `folds`. The columns start at position
+ * `first`, and `list` has the position after each run. */
+void fold_each_run(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list, size_t runs,
+                   void *const *folds, size_t held);
+
 /* The threads that fold runs share this state. */
 typedef struct run_reducer {
     schedule s;

@@ -58,7 +58,7 @@
     X(GATHER_DISTANCE, 128)               /* It prefetches some elements this far ahead. This is a multiple of 16. */ \
     X(UNCACHED_TARGET_BYTES, 2 << 20)     /* A scatter's target or a gather's source this large is prefetched. */ \
     X(PREFETCH_DISTANCE, 32)              /* A scatter prefetches this many elements ahead. */ \
-    X(LONG_RUN, 12)                       /* Runs of this mean length are folded one by one, not scanned. */ \
+    X(LONG_RUN, 12)                       /* Runs of this mean length are folded one by one. */ \
     X(SEGMENTS_PER_BATCH, 512)            /* This many offsets are checked at once. */ \
     X(LONG_SEGMENT, 32)                   /* Segments of this mean length are read or searched one by one. */ \
     X(PRIVATE_COUNTER_BYTES, 4 << 20)     /* All the threads' private histograms may take this much. */ \

@@ -1,5 +1,7 @@
 #include "backends/cpu/primitives/group/rows.h"
 
+#include "backends/cpu/engine/runs.h"
+
 #include <string.h>
 
 enum {
@@ -7,6 +9,7 @@ enum {
     MOST_SHARES = 256,
     LEAST_CHUNK = 2048,
     LEAST_PARTS = 16,
+    RUN_PROBES = 4,
     SPARSE_MASK = 8, /* If a mask keeps less than this fraction of a tile, the next is not prefetched. */
     LONG_PARTS = 64  /* A part is split if it has more than this fraction of the rows, and twice its due. */
 };
@@ -32,8 +35,8 @@ void grouping_start(grouping *g, impel_job *job, const impel_tuple *op, footprin
     g->s.prefetch_step = align_up(divide_up(TABLE_PREFETCH_BYTES, larger(bytes, 1)), 16);
 }
 
-/* After the primitive's own, a thread's extra memory has a tile of keys, the window of a mask, and what a partition
- * needs. */
+/* After the primitive's own, a thread's extra memory has a tile of keys, room for the runs of a batch, the window of a
+ * mask, and what a partition needs. */
 static void *key_tile(const grouping *g, const thread_state *local)
 {
     return (char *)local->extra + g->own_bytes;
@@ -44,9 +47,16 @@ static size_t key_tile_bytes(const grouping *g)
     return whole_lines(g->s.tile_length * sizeof(uint64_t));
 }
 
+/* The runs have a key, a position and a flag for each row, and then their folds. */
+static size_t mask_offset(const grouping *g)
+{
+    const size_t length = g->s.tile_length;
+    return 3 * key_tile_bytes(g) + whole_lines(length) + columns_size(g->in, length / LONG_RUN);
+}
+
 static size_t reading_bytes(const grouping *g)
 {
-    return key_tile_bytes(g) + (g->mask ? whole_lines(flagged_size(g->s.tile_length)) : 0);
+    return mask_offset(g) + (g->mask ? whole_lines(flagged_size(g->s.tile_length)) : 0);
 }
 
 /* Returns the window of the rows among some positions. */
@@ -55,8 +65,7 @@ static window rows_at(const grouping *g, thread_state *local, size_t first, size
     tile_engine *t = &local->engine;
     const window whole = window_at(t, first, count, NULL);
     const unsigned char *flags = g->mask ? evaluate(t, g->mask, &whole, NULL) : NULL;
-    return flags && !t->faulted ? flagged_window(t, &whole, flags, (char *)key_tile(g, local) + key_tile_bytes(g))
-                                : whole;
+    return flags && !t->faulted ? flagged_window(t, &whole, flags, (char *)key_tile(g, local) + mask_offset(g)) : whole;
 }
 
 static const void *converted(size_t n, const void *values, impel_type type, impel_kind kind, void *into)
@@ -345,9 +354,49 @@ static void read_part(const grouping *g, thread_state *local, batch *b)
     }
 }
 
+/* Returns whether all but one of a few keys are the same as their successors. */
+static bool seems_to_have_runs(const char *keys, size_t width, size_t count)
+{
+    size_t changes = 0;
+    for (size_t k = 0; k < RUN_PROBES; k++) {
+        const char *key = keys + (count - 1) * k / RUN_PROBES * width;
+        changes += memcmp(key, key + width, width) != 0;
+    }
+    return changes <= 1;
+}
+
+/* Neighbours with one key would wait for each other in a table. So if a batch is long runs, each becomes one row. */
+static void fold_long_runs(const grouping *g, thread_state *local, batch *b)
+{
+    const impel_type type = g->bins ? impel_type_of(uint32_t) : impel_type_of(uint64_t);
+    const char *keys = b->keys;
+    if (b->count < LONG_RUN || !seems_to_have_runs(keys, type.size, b->count))
+        return;
+    char *run_keys = (char *)key_tile(g, local) + key_tile_bytes(g);
+    uint64_t *list = (void *)(run_keys + key_tile_bytes(g));
+    unsigned char *ends = (unsigned char *)list + key_tile_bytes(g);
+    builtin_map_loop(type, IMPEL_NOT_EQUAL_TO)(b->count - 1, ends, (const void *[]){keys, keys + type.size}, 0);
+    ends[b->count - 1] = true;
+    const size_t runs = loops->flags->count(b->count, ends);
+    if (runs * LONG_RUN > b->count)
+        return;
+    TRACE_PATH("groups, long runs are folded first");
+    void *folds[IMPEL_MAX_COLUMNS];
+    lay_out_columns(g->in, runs, ends + whole_lines(g->s.tile_length), folds);
+    loops->flags->list(b->count, list, 1, ends);
+    loops->flags->compress(b->count, type.size, run_keys, keys, ends);
+    fold_each_run(&g->op, b->columns, 0, list, runs, folds, 0);
+    memcpy(b->columns, folds, g->in->count * sizeof *folds);
+    b->keys = run_keys;
+    b->count = runs;
+}
+
 bool batch_next(const grouping *g, thread_state *local, batch *b)
 {
     for (b->count = 0; !b->count && b->left.first < b->left.end && !local->engine.faulted;)
         (g->parts ? read_part : read_input)(g, local, b);
-    return b->count && !local->engine.faulted;
+    if (!b->count || local->engine.faulted)
+        return false;
+    fold_long_runs(g, local, b);
+    return true;
 }
