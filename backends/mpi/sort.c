@@ -1,5 +1,5 @@
 /* This is a sample sort. Each rank sorts its part, the ranks find where to cut the parts and exchange the pieces, and
- * each merges the runs that it has received. It is stable if the first step is. */
+ * each merges the runs that it has received, or sorts them anew. It is stable if the local sorts are. */
 #include "backends/mpi/sort.h"
 
 #include "backends/mpi/slots.h"
@@ -157,13 +157,18 @@ static size_t scratch_per_element(const sorter *s)
     return s->key_columns.count > 1 ? larger(as_structs, as_words) : as_structs;
 }
 
-/* Sorts the part, in slices if the local sort's scratch would otherwise be much larger than the part. The longer slices
- * go first, so that the scratch which they leave in the cache serves the rest. */
-static impel_status sort_part(const sorter *s)
+/* Returns in how many slices the part is sorted, so that the local sort's scratch is not much larger than the part. */
+static size_t slice_count(const sorter *s)
 {
     const size_t row = row_size(&s->key_columns) + row_size(&s->value_columns);
     const size_t affordable = row + row / EXCESS_SHARE + SCRATCH_ALLOWANCE / larger(s->n, 1);
-    const size_t slices = lesser((scratch_per_element(s) + affordable - 1) / affordable, MOST_SLICES);
+    return lesser((scratch_per_element(s) + affordable - 1) / affordable, MOST_SLICES);
+}
+
+/* The longer slices go first, so that the scratch which they leave in the cache serves the rest. */
+static impel_status sort_part(const sorter *s)
+{
+    const size_t slices = slice_count(s);
     if (slices < 2)
         return sort_slice(s, 0, s->n);
     uint64_t bounds[MOST_SLICES + 1] = {0};
@@ -179,9 +184,22 @@ static impel_status sort_part(const sorter *s)
     return status;
 }
 
+/* Returns whether sorting the received runs is faster than merging them. Numbers in a built-in order are sorted by
+ * radix, which costs less than one merging pass for each two bytes of a key and one more. */
+static bool sorts_anew(const sorter *s, const uint64_t *bounds)
+{
+    const size_t key_size = s->key_columns.types[0].size;
+    size_t runs = 0;
+    for (int r = 0; r < s->g->size; r++)
+        runs += bounds[r + 1] > bounds[r];
+    return s->key_columns.count == 1 && key_size <= sizeof(uint64_t) && impel_operation_of(*s->less) &&
+           slice_count(s) < 2 && runs > (size_t)1 << (key_size + 1) / 2;
+}
+
 /* No rank overwrites its part until all have received their elements, so a failure up to there loses none. */
 static impel_status redistribute(const sorter *s, const routes *planned)
 {
+    const bool anew = sorts_anew(s, planned->runs);
     spare received;
     impel_status status = borrow_spare(s, &received);
     if (!status)
@@ -190,10 +208,12 @@ static impel_status redistribute(const sorter *s, const routes *planned)
         status = exchange(s->g, s->local, planned, &s->part.values, &received.values);
     if (!status)
         status = agree(s->g, 0, 0, 0, NULL);
-    if (!status)
+    if (!status && anew) /* As a single run, they are only copied back. */
+        status = merge_runs(s, &received, true, (uint64_t[]){0, s->n}, 1);
+    else if (!status)
         status = merge_runs(s, &received, true, planned->runs, (size_t)s->g->size);
     return_spare(&received);
-    return status;
+    return status || !anew ? status : sort_slice(s, 0, s->n);
 }
 
 static impel_status sort_across(const sorter *s)

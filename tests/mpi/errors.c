@@ -169,8 +169,8 @@ static void fail_each_step(const world *w, impel_status (*call)(impel_policy p, 
         else if (status || w->rank == w->ranks / 2)
             EXPECT_ERROR(IMPEL_E_DEVICE, "was made to fail", status);
     }
-    /* Only the copies that end a sort may lose keys. */
-    EXPECT(!first_loss || (first_loss >= step - 2 && first_loss < step));
+    /* Only the copies back may lose keys. They end a sort, except that more than four runs are then sorted anew. */
+    EXPECT(!first_loss || (first_loss >= step - 2 - (w->ranks > 4) && first_loss < step));
     int extremes[2] = {step, -step};
     MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     EXPECT(step > 1 && step < 200 && extremes[0] == -extremes[1]);

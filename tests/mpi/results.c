@@ -210,6 +210,12 @@ LIKE_SERIAL(stable_sort_keeps_equal_keys_in_order)
     return impel_stable_sort(p, s->maps, by_top_bits);
 }
 
+/* From three ranks on, such short keys are sorted anew and not merged. */
+LIKE_SERIAL(stable_sort_keeps_the_values_of_equal_bytes_in_order)
+{
+    return impel_stable_sort_by_key(p, s->bytes, s->wide, impel_greater);
+}
+
 LIKE_SERIAL(stable_sort_orders_nan_and_zeros)
 {
     TRY(impel_transform(p, s->reals, s->reals, with_oddities));
