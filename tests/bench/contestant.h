@@ -85,11 +85,11 @@ typedef struct problem {
     void *out;
     uint32_t *aux_out;
     any_element needle, pivot;
-    int key_bits; /* A peer's radix sort may be told that only this many low bits are in use. */
     int threads;
     bool user_function; /* Only Impel heeds it, since a C++ functor costs what a built-in does. */
     bool reproducible;  /* Impel sums with impel_reproducible_plus. */
     const struct impel_policy *policy;
+    int key_bits; /* A peer's radix sort may be told that only this many low bits are in use. */
 } problem;
 
 /* An answer is what a call returns to the host. */
