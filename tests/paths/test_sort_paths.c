@@ -17,6 +17,8 @@ enum {
     LONG_TIES,    /* Groups of these share all but their low bits. */
     FULL_BUCKETS, /* These have falling groups of every length round the SIMD insertion sort's reach. */
     TWO_HEAPS,    /* Each heap needs an MSD pass of its own. */
+    FEW_VALUES,   /* These repeat so often that the vector quicksort takes them. */
+    MAJORITY,     /* Three in four are one key. */
     SPREADS
 };
 
@@ -36,6 +38,10 @@ static int64_t number_of(int spread, size_t i, size_t n, unsigned bits)
         return i % 256 < 10 + i / 256 % 8 ? of_group - 256 * (int64_t)(i % 256) : wide;
     case TWO_HEAPS:
         return (i % 2 ? 1 : -1) * ((int64_t)1 << (bits - 2)) + wide / 4096;
+    case FEW_VALUES:
+        return (int64_t)noise(noise(i) % (i % 8 ? 7 : n)) >> (64 - bits);
+    case MAJORITY:
+        return noise(n + i) % 4 ? 12345 : wide;
     default:
         return wide;
     }
@@ -90,13 +96,16 @@ static void check_spread(impel_policy p, impel_type type, int spread, size_t n, 
     expect(memcmp(contents(alone), sorted, n * type.size) == 0);
 }
 
-static bool has_avx2_loops(void)
+/* Returns the size of the vectors that the sorts use, or 0 if they use none. */
+static size_t vector_bytes(void)
 {
 #ifdef __x86_64__
     const char *forced = getenv("IMPEL_CPU_LOOPS");
-    return __builtin_cpu_supports("avx2") && !(forced && !strcmp(forced, "generic"));
+    if (forced && *forced)
+        return !strcmp(forced, "avx512") ? 64 : !strcmp(forced, "avx2") ? 32 : 0;
+    return __builtin_cpu_supports("avx512vbmi2") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 0;
 #else
-    return false;
+    return 0;
 #endif
 }
 
@@ -112,7 +121,11 @@ static void expect_paths_of(int spread, impel_type type)
         expect_path("radix sort, long tie");
     if (spread == TWO_HEAPS)
         expect_path("radix sort, nested MSD pass");
-    if (type.size != 4 || !has_avx2_loops())
+    if (spread == MAJORITY)
+        expect_path("radix sort, around a majority");
+    if (spread == FEW_VALUES)
+        expect_equal(path_count("radix sort, vector quicksort") > 0, vector_bytes() > 0);
+    if (8 * type.size > vector_bytes())
         expect_no_path("radix sort, SIMD insertion");
     else if (spread == EVEN)
         expect_path("radix sort, SIMD insertion");
@@ -138,15 +151,105 @@ TEST_CPU(numbers_are_sorted_however_they_are_spread)
     }
 }
 
+static int rising(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static int falling(const void *a, const void *b)
+{
+    return rising(b, a);
+}
+
+/* Most of the keys are repeats, so the vector quicksort takes them. Its parts have every length, and the keys include
+ * the least and the greatest, with which it pads its vectors. */
+TEST_CPU(repeated_numbers_are_sorted_at_every_length)
+{
+    p = impel_with_threads(p, 1);
+    forget_paths();
+    for (size_t n = 33; n < 500000; n += n < 1100 ? 13 : n) {
+        describe_case("n = %zu", n);
+        TABULATE(int64_t, wide, n, i % 4 ? (int64_t)noise(i % 4 == 1 ? i : i % 3) : i % 8 ? INT64_MIN : INT64_MAX);
+        TABULATE(int32_t, narrow, n, wide[i] >> 32);
+        const impel_range wides = in_out(wide, n), narrows = in_out(narrow, n);
+        expect_ok(impel_sort(p, wides, n % 2 ? impel_less : impel_greater));
+        expect_ok(impel_sort(p, narrows, n % 2 ? impel_less : impel_greater));
+        qsort(wide, n, sizeof *wide, n % 2 ? rising : falling);
+        for (size_t i = 0; i < n; i++)
+            narrow[i] = (int32_t)(wide[i] >> 32);
+        expect_elements(wides, wide);
+        expect_elements(narrows, narrow);
+    }
+    expect_equal(path_count("radix sort, vector quicksort") > 0, vector_bytes() > 0);
+}
+
+/* The sample that gives the range of these keys misses the least ones and the greatest. */
 TEST_CPU(a_long_permutation_is_sorted_with_non_temporal_stores)
 {
     const size_t n = (size_t)1 << 22;
-    TABULATE(uint32_t, keys, n, i * 2654435761U % n);
+    TABULATE(uint32_t, keys, n, (i + 1) * 2654435761U % n);
+    for (size_t i = 0; i < n; i++)
+        keys[i] = keys[i] == n - 1 ? UINT32_MAX : keys[i];
     forget_paths();
     expect_ok(impel_sort(p, impel_span(keys, n), impel_less));
-    expect_path("radix sort, non-temporal stores");
+    if (vector_bytes() < 64 || path_count("radix sort, MSD pass")) /* One thread may leave all to the quicksort. */
+        expect_path("radix sort, non-temporal stores");
+    expect_path("radix sort, sampled range");
     for (size_t i = 0; i < n; i++)
-        expect(keys[i] == i);
+        expect(keys[i] == (i < n - 1 ? i : UINT32_MAX));
+}
+
+typedef struct ranked {
+    uint32_t rank, position;
+} ranked;
+
+IMPEL_FUNCTION(bool, ranks_lower, (ranked a, ranked b), { return a.rank < b.rank; });
+
+/* The lengths call for one chunk, for several, and for a pass of the team. */
+TEST_CPU(the_samplesort_is_stable)
+{
+    p = impel_with_threads(p, 2);
+    forget_paths();
+    FOR_LENGTHS (n, 1536, 16385, 70001) {
+        for (size_t ranks = 3; ranks < 100 * n; ranks *= 100) {
+            describe_case("n = %zu, %zu ranks", n, ranks);
+            TABULATE(uint16_t, values, n, i);
+            ranked *keys = ARRAY(ranked, n);
+            for (size_t i = 0; i < n; i++)
+                keys[i] = (ranked){(uint32_t)(noise(i) % ranks), (uint32_t)i};
+            expect_ok(impel_stable_sort_by_key(p, impel_span(keys, n), impel_span(values, n), ranks_lower));
+            for (size_t i = 0; i < n; i++) {
+                const ranked key = keys[i], before = keys[i - (i > 0)];
+                expect(key.position < n && key.rank == noise(key.position) % ranks);
+                expect(values[i] == (uint16_t)key.position);
+                expect(!i || before.rank < key.rank || (before.rank == key.rank && before.position < key.position));
+            }
+        }
+    }
+    expect_path("samplesort, by one thread");
+    expect_path("samplesort, buckets for ties");
+    expect_equal(path_count("samplesort, by the team") > 0, !strcmp(backend_name(), "openmp"));
+}
+
+/* It is never true in both orders, which a sort would notice and refuse. */
+IMPEL_FUNCTION(bool, tosses_a_coin, (uint32_t a, uint32_t b, uint32_t odds),
+               { return a != b && ((a ^ b) * 2654435761U * (a + b) / 256 % odds == 0) != (a < b); });
+
+TEST_CPU(the_samplesort_loses_nothing_under_a_comparator_that_is_no_order)
+{
+    const size_t n = 70001;
+    FOR_LENGTHS (odds, 2, 50) {
+        TABULATE(uint32_t, keys, n, i * 7919 % n);
+        bool *seen = ARRAY(bool, n);
+        forget_paths();
+        expect_ok(impel_sort(impel_with_threads(p, 2), impel_span(keys, n),
+                             impel_bind(tosses_a_coin, impel_val((uint32_t)odds))));
+        expect_path("samplesort, by *");
+        for (size_t i = 0; i < n; i++) {
+            expect(keys[i] < n && !seen[keys[i]]);
+            seen[keys[i]] = true;
+        }
+    }
 }
 
 /* A negated function has no merge loop, so the tile engine compares. */
@@ -203,14 +306,17 @@ TEST_CPU(tiny_ordered_and_repetitive_keys_take_their_shortcuts)
 {
     enum { SHORT = 3000, LONG = 200000 };
     p = impel_with_threshold(p, LONG);
-    TABULATE(uint32_t, rising, LONG, 1000 * i);
-    TABULATE(uint32_t, falling, SHORT, 1000 * (SHORT - i));
+    TABULATE(uint32_t, ascending, LONG, 1000 * i);
+    TABULATE(uint32_t, descending, SHORT, 1000 * (SHORT - i));
+    TABULATE(uint32_t, runs, LONG, i % (LONG / 3) / 100);
     TABULATE(uint32_t, few, LONG, noise(i) % 50);
     check_shortcut(p, few, 20, "radix sort, enumeration", "merge*");
-    check_shortcut(p, rising, SHORT, "radix sort, sorted already", "merge sort, sorted leaf");
-    check_shortcut(p, rising, LONG, "radix sort, sorted already", "merge sort, sorted leaf");
-    check_shortcut(p, falling, SHORT, "radix sort, reversed", "merge sort, reversed leaf");
+    check_shortcut(p, ascending, 1000, "radix sort, sorted already", "merge sort, sorted leaf");
+    check_shortcut(p, ascending, SHORT, "radix sort, sorted already", "samplesort, sorted already");
+    check_shortcut(p, ascending, LONG, "radix sort, sorted already", "samplesort, sorted already");
+    check_shortcut(p, descending, SHORT, "radix sort, reversed", "merge sort, reversed leaf");
     check_shortcut(p, few, SHORT, "radix sort, counting in the cache", "merge*");
-    check_shortcut(impel_with_threads(p, 2), few, LONG, "radix sort, counting",
+    check_shortcut(impel_with_threads(p, 2), few, LONG, "radix sort, counting", "samplesort, buckets for ties");
+    check_shortcut(impel_with_threads(p, 2), runs, LONG, "radix sort, *",
                    strcmp(backend_name(), "openmp") ? "merge*" : "merge sort, by the team");
 }

@@ -6,16 +6,18 @@
 #ifdef AVX2_LOOPS
 #include <immintrin.h>
 
-/* For each set of eight flags, this lists the lanes that are set, in a byte each. */
-static uint64_t set_lanes[256];
+#ifndef AVX512_LOOPS
+uint64_t set_lanes[256];
 
 __attribute__((constructor, target("no-avx,no-popcnt"))) static void list_set_lanes(void)
 {
     for (unsigned flags = 0; flags < 256; flags++)
-        for (unsigned lane = 8; lane-- > 0;)
-            if (flags >> lane & 1)
-                set_lanes[flags] = set_lanes[flags] << 8 | lane;
+        for (unsigned set = 0; set < 2; set++)
+            for (unsigned lane = 8; lane-- > 0;)
+                if ((flags >> lane & 1) == set)
+                    set_lanes[flags] = set_lanes[flags] << 8 | lane;
 }
+#endif
 
 static inline uint32_t bits_of(__m256i flags)
 {

@@ -226,6 +226,9 @@ extern scan_table generic_scans;
 extern table_loop_table generic_table_loops; /* The folds of a sum of floats are doubles. */
 extern scan_table avx2_vector_scans;         /* It has only the scans that gain from AVX2. */
 
+/* For each set of eight flags, this lists the lanes that are set and then the others, in a byte each. */
+extern __attribute__((visibility("hidden"))) uint64_t set_lanes[256];
+
 #ifdef AVX2_LOOPS
 #define AT_MOST_AVX2(name) avx2_##name
 #else

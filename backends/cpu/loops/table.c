@@ -9,10 +9,14 @@ const loop_table FOR_THIS_ISA(loops) = {
 #else
     .name = "generic",
 #endif
+#ifdef AVX512_LOOPS
+    .simd_insertion[1] = avx512_simd_insertion,
+#endif
 #ifdef AVX2_LOOPS
     .function_variant = 1,
     .vector_scans = &avx2_vector_scans,
-    .simd_insertion = &avx2_simd_insertion,
+    .simd_insertion[0] = avx2_simd_insertion,
+    .quicksort = &FOR_THIS_ISA(quicksort),
 #endif
     .narrow = &AT_MOST_AVX2(loops),
     .moves = &AT_MOST_AVX2(moves),
@@ -34,6 +38,6 @@ const loop_table FOR_THIS_ISA(loops) = {
     .float_sums = &AT_MOST_AVX2(float_sums),
     .reproducible = &AT_MOST_AVX2(reproducible),
     .locates = &AT_MOST_AVX2(locates),
-    .keys = &AT_MOST_AVX2(keys),
+    .keys = &FOR_THIS_ISA(keys),
     .scatters = &AT_MOST_AVX2(scatters),
     .sets = &AT_MOST_AVX2(sets)};

@@ -34,7 +34,9 @@ typedef struct loop_table {
     locate_table *locates;
     key_table *keys;
     const scatter_loops *scatters;
-    const simd_insertion_loops *simd_insertion; /* This is NULL if the instruction set has no such loops. */
+    /* These are NULL if the instruction set has no such loop. The first two are for keys of four and of eight bytes. */
+    simd_insertion_loop *simd_insertion[2];
+    const vector_quicksort *quicksort;
     const set_loops *sets;
 } loop_table;
 

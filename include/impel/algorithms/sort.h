@@ -4,7 +4,7 @@
  * other. One that is true in both orders for any of a few sampled pairs, as a <= b and a - b are, is IMPEL_E_ARGUMENT.
  * With a subtler flaw the order is unspecified, but no element is lost and no memory outside the ranges is touched.
  * impel_less and impel_greater sort numbers and zips of them by radix, in linear time; a function is inlined in a merge
- * sort.
+ * sort, which on a CPU follows a samplesort.
  *
  * A sort takes scratch for a copy of the data, and a second one if that is zipped or not contiguous; zipped keys take
  * up to 24 bytes more for each element. If it cannot be had, the status is IMPEL_E_MEMORY and the data is as it was. */

@@ -51,6 +51,16 @@ typedef size_t impel_table_loop(size_t n, const uint32_t *slots, const void *in,
 typedef void impel_merge_loop(size_t merges, const void *a, size_t na, const void *b, size_t nb, void *out,
                               unsigned char *sides, const void *const *bound);
 
+/* Sets buckets[i] to the leaf that element i reaches in a search tree, for n >= 8 elements. The `leaves` are a power of
+ * two, and node k, from 1 on, has the children 2k and 2k + 1. An element goes right if the node comes before it. With
+ * `ties` each leaf has two buckets, and the second is for the elements that do not come before that leaf. */
+typedef void impel_bucket_loop(size_t n, const void *in, const void *tree, size_t leaves, bool ties, uint16_t *buckets,
+                               const void *const *bound);
+
+/* Sorts each eight of n elements stably into `out`, and sets ranks[i] to where element i went among its eight. n is a
+ * multiple of eight. */
+typedef void impel_octet_loop(size_t n, const void *in, void *out, unsigned char *ranks, const void *const *bound);
+
 /* Stores from ranks[s * k] on the ranks in segment s of its k least elements, in their stable order, or of all if it
  * has fewer. The segments are as in a segment loop. With `reversed`, k is 1 and the first greatest element is found. */
 typedef void impel_least_loop(size_t count, const uint64_t *offsets, const void *in, size_t k, bool reversed,
@@ -109,6 +119,8 @@ typedef struct impel_definition {
     /* These are NULL unless the function returns bool and its first two parameters have one type. */
     impel_merge_loop *merge;
     impel_least_loop *least;
+    impel_bucket_loop *buckets;
+    impel_octet_loop *octets;
 } impel_definition;
 
 #endif

@@ -3,6 +3,7 @@
 #define IMPEL_DETAIL_DEFINE_H
 
 #include "../backend/definition.h"
+#include "bucket_loop.h"
 #include "each.h"
 #include "least_loop.h"
 #include "map_loop.h"
@@ -53,7 +54,7 @@
         *(T *)impel_out_ = impel_sum_;                                                                              \
     }
 
-/* The merge and least loops too are emitted for any signature. */
+/* The merge, least, bucket and octet loops too are emitted for any signature. */
 
 #define IMPEL_ALIKE_(f, k, declaration) +((k) < 2) * IMPEL_SAME_(f##_type_##k, f##_type_0)
 #define IMPEL_COMPARE_(f, params)                                                                             \
@@ -70,7 +71,9 @@
         return impel_both_.truth;                                                                             \
     }                                                                                                         \
     IMPEL_LOOP_ IMPEL_LEAST_LOOP_(f##_least_, f##_type_0, f##_less_) IMPEL_LOOP_ IMPEL_MERGE_LOOP_(           \
-        f##_merge_, f##_type_0, f##_less_)
+        f##_merge_, f##_type_0, f##_less_) IMPEL_LOOP_                                                        \
+    IMPEL_BUCKET_LOOP_(f##_buckets_, f##_type_0, f##_less_) IMPEL_LOOP_                                       \
+    IMPEL_OCTET_LOOP_(f##_octets_, f##_type_0, f##_less_)
 
 /* The definition */
 
@@ -90,7 +93,7 @@
     IMPEL_CHECK_SIGNATURE_(R, f, params);                            \
     IMPEL_MAP_LOOPS_(f, params, store)
 
-/* The last arguments are the fold, scan, table, merge and least loops. */
+/* The last arguments are the fold, scan, table, merge, least, bucket and octet loops. */
 #define IMPEL_DESCRIBE_(R, name, f, params, body, result, ...)                                      \
     static uint64_t f##_identity_;                                                                  \
     static const impel_parameter f##_parameters_[] = {IMPEL_LIST_(IMPEL_PARAMETER_, f, params)};    \
@@ -123,12 +126,13 @@
                     IMPEL_LOOPS_(f##_folds_, f##_fold_), f##_folds_ ? f##_segments_ : NULL,        \
                     f##_folds_ ? f##_scan_ : NULL,                                                 \
                     f##_folds_ ? f##_table_ : NULL, f##_orders_ ? f##_merge_ : NULL,             \
-                    f##_orders_ ? f##_least_ : NULL)
+                    f##_orders_ ? f##_least_ : NULL, f##_orders_ ? f##_buckets_ : NULL,          \
+                    f##_orders_ ? f##_octets_ : NULL)
 
 #define IMPEL_DEFINE_ACTION_(name, f, params, ...)         \
     IMPEL_BODY_(void, f, params, IMPEL_DROP_, __VA_ARGS__) \
     IMPEL_DESCRIBE_(void, name, f, params, IMPEL_TEXT_(__VA_ARGS__), ({0, 0, IMPEL_VOID, 0}, NULL), \
-                    {NULL, NULL}, NULL, NULL, NULL, NULL, NULL)
+                    {NULL, NULL}, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
 
 #endif
 // clang-format on

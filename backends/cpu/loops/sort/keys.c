@@ -21,8 +21,8 @@ static void move_value_back(const key_encoding *r, items at, size_t from, size_t
 }
 
 /* U and S are the unsigned and signed integers of the key's width. Vectors compare only signed integers, so an ordinal
- * is a radix key with its top bit inverted. */
-#define KEY_LOOPS(name, U, S)                                                                                        \
+ * is a radix key with its top bit inverted. `infinity` has the bits of that number, and is 0 for integers. */
+#define KEY_LOOPS(name, U, S, infinity)                                                                              \
     INLINED U name##_radix_key_at(const void *keys, size_t i, U flip)                                                \
     {                                                                                                                \
         U bits;                                                                                                      \
@@ -62,6 +62,16 @@ static void move_value_back(const key_encoding *r, items at, size_t from, size_t
         }                                                                                                            \
         return (key_range){(U)((U)least ^ TOP_BIT(U)), (U)((U)greatest ^ TOP_BIT(U)), falls != 0, rises != 0};       \
     }                                                                                                                \
+    static bool name##_are_canonical(size_t n, const void *keys)                                                     \
+    {                                                                                                                \
+        U others = 0;                                                                                                \
+        for (size_t i = 0; (infinity) && i < n; i++) {                                                               \
+            U bits;                                                                                                  \
+            memcpy(&bits, (const char *)keys + i * sizeof bits, sizeof bits);                                        \
+            others |= (U) - (U)(bits == TOP_BIT(U)) | (U) - (U)((S)(bits & ~TOP_BIT(U)) > (S)(infinity));            \
+        }                                                                                                            \
+        return !others;                                                                                              \
+    }                                                                                                                \
     static uint64_t name##_remap(uint64_t radix_key, uint64_t pivot)                                                 \
     {                                                                                                                \
         return name##_remap_of((U)radix_key, (U)pivot);                                                              \
@@ -71,7 +81,11 @@ static void move_value_back(const key_encoding *r, items at, size_t from, size_t
         const U flip = (U)r->flip;                                                                                   \
         const uint16_t mask = (uint16_t)((1U << d.bits) - 1);                                                        \
         for (size_t i = 0; i < n; i++) {                                                                             \
-            const U radix_key = name##_radix_key_at(keys, i, flip);                                                  \
+            U radix_key = name##_radix_key_at(keys, i, flip);                                                        \
+            if (d.clamped) {                                                                                         \
+                radix_key = radix_key < (U)d.floor ? (U)d.floor : radix_key;                                         \
+                radix_key = radix_key > (U)d.ceiling ? (U)d.ceiling : radix_key;                                     \
+            }                                                                                                        \
             const U position = d.remapped ? name##_remap_of(radix_key, (U)d.pivot) : radix_key;                      \
             digits[i] = (uint16_t)((U)(position - (U)d.least) >> d.shift) & mask;                                    \
         }                                                                                                            \
@@ -125,17 +139,18 @@ static void move_value_back(const key_encoding *r, items at, size_t from, size_t
         for (size_t i = 0; i < n; i++)                                                                               \
             memcpy((char *)keys + i * sizeof key, &key, sizeof key);                                                 \
     }                                                                                                                \
-    static const key_loops name = {name##_radix_key, name##_pivot,         name##_remap,  name##_find_range,         \
-                                   name##_digits,    name##_count_smaller, name##_insert, name##_fill}
+    static const key_loops name = {name##_radix_key,     name##_pivot,         name##_remap,                         \
+                                   name##_find_range,    name##_are_canonical, name##_digits,                        \
+                                   name##_count_smaller, name##_insert,        name##_fill}
 
-KEY_LOOPS(bits8, uint8_t, int8_t);
-KEY_LOOPS(bits16, uint16_t, int16_t);
-KEY_LOOPS(bits32, uint32_t, int32_t);
-KEY_LOOPS(bits64, uint64_t, int64_t);
-KEY_LOOPS(halves, uint16_t, int16_t);
-KEY_LOOPS(bfloats, uint16_t, int16_t);
-KEY_LOOPS(floats, uint32_t, int32_t);
-KEY_LOOPS(doubles, uint64_t, int64_t);
+KEY_LOOPS(bits8, uint8_t, int8_t, 0);
+KEY_LOOPS(bits16, uint16_t, int16_t, 0);
+KEY_LOOPS(bits32, uint32_t, int32_t, 0);
+KEY_LOOPS(bits64, uint64_t, int64_t, 0);
+KEY_LOOPS(halves, uint16_t, int16_t, 0x7C00);
+KEY_LOOPS(bfloats, uint16_t, int16_t, 0x7F80);
+KEY_LOOPS(floats, uint32_t, int32_t, 0x7F800000);
+KEY_LOOPS(doubles, uint64_t, int64_t, 0x7FF0000000000000);
 
 key_table FOR_THIS_ISA(keys) = {
     [IMPEL_BOOL] = &bits8,   [IMPEL_I8] = &bits8,   [IMPEL_U8] = &bits8,   [IMPEL_I16] = &bits16, [IMPEL_U16] = &bits16,

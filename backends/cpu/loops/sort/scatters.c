@@ -43,6 +43,8 @@ INLINED void count_batch(size_t first, size_t count, const uint16_t *digits, uin
 {
     size_t unused[BATCH];
     __builtin_prefetch((const void *)(soon + first * width));
+    if (width > 8)
+        __builtin_prefetch((const void *)(soon + (first + count / 2) * width));
     take_positions(first, count, digits, counts, unused);
 }
 
@@ -101,8 +103,13 @@ INLINED void scatter_values(size_t key_width, size_t n, const uint16_t *digits, 
         IN_BATCHES(n, scatter_batch, digits, next, from, to, 8, value_width);
     else if (key_width == 2)
         IN_BATCHES(n, scatter_batch, digits, next, from, to, 2, value_width);
-    else
+    else if (key_width == 1)
         IN_BATCHES(n, scatter_batch, digits, next, from, to, 1, value_width);
+    else if (key_width == 16)
+        IN_BATCHES(n, scatter_batch, digits, next, from, to, 16, value_width);
+    else
+        for (size_t i = 0; i < n; i++)
+            scatter_batch(i, 1, digits, next, from, to, key_width, value_width);
 }
 
 static void scatter(const key_encoding *r, size_t n, const uint16_t *digits, uint32_t *next, items from, items to)

@@ -35,6 +35,9 @@ typedef struct digit {
     unsigned bits; /* A digit that is given to a loop has at most 16 bits. */
     bool remapped;
     uint64_t pivot;
+    bool clamped; /* A radix key is first brought to at least `floor` and at most `ceiling`. */
+    uint64_t floor;
+    uint64_t ceiling;
 } digit;
 
 typedef struct key_loops {
@@ -43,6 +46,8 @@ typedef struct key_loops {
     uint64_t (*pivot)(key_range found, uint64_t median);
     uint64_t (*remap)(uint64_t radix_key, uint64_t pivot);
     key_range (*find_range)(const key_encoding *r, size_t n, const void *keys);
+    /* Returns whether the keys are free of -0 and NaN, so that equivalent ones have the same bits. */
+    bool (*are_canonical)(size_t n, const void *keys);
     void (*digits)(const key_encoding *r, size_t n, const void *keys, digit d, uint16_t *digits);
     /* Counts, for each of at most TINY_KEYS keys, how many belong before it. It may write TINY_KEYS counts. */
     void (*count_smaller)(const key_encoding *r, size_t n, const void *keys, uint16_t *targets);
@@ -85,13 +90,16 @@ typedef struct scatter_loops {
                     const unsigned char *sides, size_t width);
 } scatter_loops;
 
-/* These are for keys of four bytes, without values. */
-typedef struct simd_insertion_loops {
-    /* Returns whether floats are free of -0 and NaN, whose bits differ from those of their equivalents. */
-    bool (*fits)(size_t n, const void *floats);
-    /* Sorts n >= SIMD_MIN_KEYS keys, of which none is further than SIMD_REACH from where it belongs, into `to`. */
-    void (*finish)(const key_encoding *r, bool floating, size_t n, const void *from, void *to);
-} simd_insertion_loops;
+/* This is for canonical keys of four or eight bytes, without values. */
+typedef struct vector_quicksort {
+    /* Sorts the keys in buffers[0] into `to`, which is one of the buffers. */
+    void (*sort)(const key_encoding *r, bool floating, size_t n, char *const buffers[2], char *to);
+    bool outruns_passes; /* The vectors are so wide that it is faster than LSD passes even if no key repeats. */
+} vector_quicksort;
+
+/* Sorts n >= SIMD_MIN_KEYS canonical keys without values, of which none is further than SIMD_REACH from where it
+ * belongs, into `to`. */
+typedef void simd_insertion_loop(const key_encoding *r, bool floating, size_t n, const void *from, void *to);
 
 /* A group is the equivalent keys in a merge. Positions are relative to a chunk, and the group may start before that. */
 typedef struct key_group {
@@ -110,10 +118,11 @@ typedef struct set_loops {
 
 typedef const key_loops *const key_table[IMPEL_KIND_COUNT];
 
-extern key_table generic_keys, avx2_keys;
+extern key_table generic_keys, avx2_keys, avx512_keys;
 extern const scatter_loops generic_scatters, avx2_scatters;
 extern const set_loops generic_sets, avx2_sets;
-extern const simd_insertion_loops avx2_simd_insertion;
+simd_insertion_loop avx2_simd_insertion, avx512_simd_insertion;
+extern const vector_quicksort avx2_quicksort, avx512_quicksort;
 
 /* Calls `function` with a last argument that is a constant if `width` is that of a key or of a sort's value, so that
  * its memcpy becomes one move. */

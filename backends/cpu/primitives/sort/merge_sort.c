@@ -1,46 +1,13 @@
 /* This is the stable merge sort. A thread sorts depth first, so that the lower levels stay in its caches. A team has
  * each thread sort some shares, and then merges them level by level, with every merge cut into equal parts. */
-#include "backends/cpu/primitives/sort/merger.h"
-#include "backends/cpu/primitives/sort/sorter.h"
+#include "backends/cpu/primitives/sort/comparison.h"
 
 #include <string.h>
 
-typedef struct merge_local {
-    merger merge;
-    tile_engine engine;
-} merge_local;
-
-static void *lay_out_local(const sorter *s, bump_allocator *memory)
-{
-    const impel_sort_task *task = s->task;
-    const impel_tuple tuple = {task->values ? 2 : 1, {task->keys, task->values}};
-    footprint nodes = {0};
-    footprint_add(&nodes, task->order.less);
-    merge_local measured;
-    merge_local *at = bump_allocate(memory, sizeof *at);
-    merge_local *local = at ? at : &measured;
-    merger_start(&local->merge, &local->engine, task->order, &tuple, 1, smaller(s->n, MERGE_PIECE), memory);
-    void *buffers = bump_allocate(memory, engine_size(s->job, &nodes, SUB_MERGES));
-    if (at)
-        engine_start(&at->engine, s->job, &nodes, SUB_MERGES, buffers);
-    return at;
-}
-
-/* Returns the number of levels that a team merges. It has 2 to the power of this many shares. */
-static unsigned team_levels(const sorter *s, size_t n)
+size_t merge_shares(const sorter *s, size_t n)
 {
     const size_t worth = larger(s->threads, n / MERGE_KEYS_PER_THREAD);
-    return bits_of(smaller(s->threads * SHARES_PER_THREAD, worth) - 1);
-}
-
-static void *lay_out_team(const sorter *s, bump_allocator *memory)
-{
-    return bump_allocate(memory, 2 * sizeof(span) << team_levels(s, s->n));
-}
-
-static span span_of(const items *all, size_t first, size_t n)
-{
-    return (span){all->column, first, n, NULL};
+    return (size_t)1 << bits_of(smaller(s->threads * SHARES_PER_THREAD, worth) - 1);
 }
 
 static void merge_long(const merger *m, span a, span b, span out)
@@ -53,16 +20,34 @@ static void merge_long(const merger *m, span a, span b, span out)
     }
 }
 
-/* Returns whether every key belongs before its predecessor if `falling` is set, and otherwise whether none does. */
-static bool keeps_direction(const merger *m, double_buffer leaf, bool falling)
+bool keeps_direction(const merger *m, double_buffer whole, bool falling)
 {
-    for (size_t i = 1; i < leaf.n; i += SUB_MERGES) {
-        const size_t count = smaller(SUB_MERGES, leaf.n - i);
-        if (memchr(each_precedes(m, span_of(&leaf.current, i, count), span_of(&leaf.current, i - 1, count)), !falling,
+    /* The first few keys are enough to show most disorder. */
+    for (size_t i = 1, count = 0; i < whole.n; i += count) {
+        count = smaller(i > 1 ? SUB_MERGES : 8, whole.n - i);
+        if (memchr(each_precedes(m, span_of(&whole.current, i, count), span_of(&whole.current, i - 1, count)), !falling,
                    count))
             return false;
     }
     return true;
+}
+
+INLINED void move_by_ranks(size_t n, const unsigned char *ranks, const char *from, char *to, size_t width)
+{
+    for (size_t i = 0; i < n; i++)
+        memcpy(to + (i / 8 * 8 + ranks[i]) * width, from + i * width, width);
+}
+
+/* Does the work of a leaf's first three levels, for as many items as it returns. */
+static size_t sort_octets(const sorter *s, const merger *m, double_buffer leaf)
+{
+    const size_t n = m->function ? leaf.n / 8 * 8 : 0;
+    if (n)
+        m->function->octets(n, leaf.current.column[KEYS], leaf.alternate.column[KEYS], m->sides, m->bound);
+    if (s->width[VALUES])
+        WITH_CONSTANT(s->width[VALUES], move_by_ranks, n, m->sides, leaf.current.column[VALUES],
+                      leaf.alternate.column[VALUES]);
+    return n;
 }
 
 static double_buffer sort_leaf(const sorter *s, const merger *m, double_buffer leaf)
@@ -75,14 +60,16 @@ static double_buffer sort_leaf(const sorter *s, const merger *m, double_buffer l
         TRACE_PATH("merge sort, reversed leaf");
         return reversed(s, leaf);
     }
+    const size_t in_octets = sort_octets(s, m, leaf);
     for (unsigned level = 0; (size_t)1 << level < leaf.n; level++, leaf = swapped(leaf)) {
         const size_t length = (size_t)1 << level;
-        const size_t pairs = leaf.n >> (level + 1);
-        const size_t paired = 2 * length * pairs;
+        const size_t first = length < 8 ? in_octets : 0;
+        const size_t pairs = (leaf.n - first) >> (level + 1);
+        const size_t paired = first + 2 * length * pairs;
         const size_t middle = smaller(paired + length, leaf.n);
         if (pairs)
-            merge_spans(m, pairs, span_of(&leaf.current, 0, length), span_of(&leaf.current, length, length),
-                        span_of(&leaf.alternate, 0, 0));
+            merge_spans(m, pairs, span_of(&leaf.current, first, length), span_of(&leaf.current, first + length, length),
+                        span_of(&leaf.alternate, first, 0));
         if (paired < leaf.n)
             merge_spans(m, 1, span_of(&leaf.current, paired, middle - paired),
                         span_of(&leaf.current, middle, leaf.n - middle), span_of(&leaf.alternate, paired, 0));
@@ -97,7 +84,7 @@ static double_buffer retargeted(double_buffer whole)
     return whole;
 }
 
-static void sort_serially(const sorter *s, merge_local *local, double_buffer whole)
+static void sort_serially(const sorter *s, comparison_local *local, double_buffer whole)
 {
     /* The engine needs a longer leaf, to have many sub-merges. */
     if (whole.n <= (local->merge.loop ? LEAF_KEYS : MERGE_PIECE)) {
@@ -120,20 +107,20 @@ typedef struct team_sort {
     const sorter *s;
     double_buffer whole;
     size_t shares;
-    span *sources; /* Each share of a level's output has its two inputs here. */
+    span *sources;
 } team_sort;
 
 static void sort_share(void *context, void *local, size_t k)
 {
     const team_sort *t = context;
-    sort_serially(t->s, local, share_of(t->s, t->whole, t->shares, k));
+    t->s->method->sort(t->s, local, share_of(t->s, t->whole, t->shares, k));
 }
 
 static void merge_share(void *context, void *local, size_t k)
 {
     const team_sort *t = context;
     const span *sources = t->sources + 2 * k;
-    merge_long(&((merge_local *)local)->merge, sources[0], sources[1],
+    merge_long(&((comparison_local *)local)->merge, sources[0], sources[1],
                span_of(&t->whole.alternate, share_start(t->whole.n, t->shares, k), sources[0].n + sources[1].n));
 }
 
@@ -156,25 +143,24 @@ static void cut_level(const team_sort *t, const merger *m, size_t shares_in_span
 
 static void sort_in_parallel(const sorter *s, double_buffer whole)
 {
-    const unsigned levels = team_levels(s, whole.n);
-    team_sort t = {s, levels % 2 ? retargeted(whole) : whole, (size_t)1 << levels, s->team};
+    const size_t shares = merge_shares(s, whole.n);
+    const unsigned levels = bits_of(shares - 1);
+    team_sort t = {s, levels % 2 ? retargeted(whole) : whole, shares, ((comparison_team *)s->team)->sources};
     TRACE_PATH("merge sort, by the team");
     parallel_for(s, NULL, t.shares, sort_share, &t);
     if (t.whole.ends_in_alternate)
         t.whole = swapped(t.whole);
     for (size_t shares_in_span = 1; shares_in_span < t.shares; shares_in_span *= 2) {
-        cut_level(&t, &((merge_local *)(void *)s->locals)->merge, shares_in_span);
+        cut_level(&t, &((comparison_local *)(void *)s->locals)->merge, shares_in_span);
         parallel_for(s, NULL, t.shares, merge_share, &t);
         t.whole = swapped(t.whole);
     }
 }
 
-static void merge_sort(const sorter *s, void *local, double_buffer whole)
+void merge_sort(const sorter *s, comparison_local *local, double_buffer whole)
 {
     if (local)
         sort_serially(s, local, whole);
     else
         sort_in_parallel(s, whole);
 }
-
-const sort_method merge_method = {lay_out_local, lay_out_team, merge_sort};

@@ -3,20 +3,17 @@
 #include <assert.h>
 #include <string.h>
 
-static impel_merge_loop *function_merge_loop(const impel_expr *less, const void **bound)
-{
-    const impel_definition *function = comparator_of(less, false, bound);
-    return function ? function->merge : NULL;
-}
-
 void merger_start(merger *m, tile_engine *engine, impel_order order, const impel_tuple *tuple, size_t key_columns,
                   size_t longest, bump_allocator *memory)
 {
     m->engine = engine;
     m->less = order.less;
-    m->loop = order.direction    ? number_merge_loop(tuple->column[0]->type, order.direction)
-              : key_columns == 1 ? function_merge_loop(order.less, m->bound)
-                                 : NULL;
+    const impel_definition *function =
+        !order.direction && key_columns == 1 ? comparator_of(order.less, false, m->bound) : NULL;
+    m->loop = order.direction ? number_merge_loop(tuple->column[0]->type, order.direction)
+              : function      ? function->merge
+                              : NULL;
+    m->function = function;
     if (m->loop)
         TRACE_PATH(order.direction ? "merge, loop for numbers" : "merge, function's loop");
     m->key_columns = key_columns;

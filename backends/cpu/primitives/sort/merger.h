@@ -20,7 +20,8 @@ typedef struct span {
 typedef struct merger {
     tile_engine *engine;
     const impel_expr *less;
-    impel_merge_loop *loop; /* This is NULL if the engine compares. */
+    impel_merge_loop *loop;           /* This is NULL if the engine compares. */
+    const impel_definition *function; /* This is NULL unless the order is a function with loops. */
     const void *bound[IMPEL_MAX_PARAMETERS];
     size_t key_columns;
     size_t columns; /* The columns are those of the keys and then those of the values. */

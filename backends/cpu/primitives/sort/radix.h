@@ -3,7 +3,8 @@
  * An MSD pass distributes a long input by its most significant digit into buckets that fit the cache (radix_msd.c).
  * There one or two LSD passes sort by the next bits, which are enough to tell nearly all keys apart, and an insertion
  * sort does the rest (radix_lsd.c). Digits are taken from the range that the keys really cover, so bits that they share
- * cost nothing. */
+ * cost nothing. Where the processor has a vector quicksort, that takes the numbers without values on which it is
+ * faster: those that repeat, and with AVX-512 also very few, uneven ones, and those that only one thread sorts. */
 #ifndef IMPEL_CPU_SORT_RADIX_H
 #define IMPEL_CPU_SORT_RADIX_H
 
@@ -15,12 +16,14 @@ typedef struct msd_tables {
     size_t *positions; /* Each share has a position for each bucket. */
     uint64_t *offsets; /* These are the buckets' offsets. Those of nested passes follow. */
     bool nested;
+    bool around_majority; /* The enclosing pass only set one key apart. */
 } msd_tables;
 
 typedef struct radix_local {
     key_encoding encoding;
     const key_loops *keys;
-    const simd_insertion_loops *simd; /* This is NULL if it cannot be used. */
+    simd_insertion_loop *simd;         /* This is NULL if it cannot be used. */
+    const vector_quicksort *quicksort; /* So is this. */
     bool floating;
     bool countable;   /* Equivalent items are identical, so counting them is enough. */
     uint16_t *digits; /* This has room for DIGIT_TILE digits. */
@@ -34,6 +37,26 @@ typedef struct radix_local {
 /* Returns how many counts lsd_sort needs for up to n items, with or without the SIMD insertion sort. */
 size_t lsd_counts(size_t n, bool with_simd);
 void lsd_sort(const sorter *s, radix_local *local, double_buffer whole);
+
+/* Sorts by the vector quicksort. Returns false, with nothing moved, if that cannot be used. */
+bool try_quicksort(const radix_local *local, double_buffer whole);
+
+static inline bool quicksort_outruns_passes(const radix_local *local)
+{
+    return local->quicksort && local->quicksort->outruns_passes;
+}
+
+/* Copies `count` evenly spaced keys, of at least twice as many, to `sample`. */
+void take_sample(const radix_local *local, double_buffer whole, size_t count, void *sample);
+
+/* This is what a sample of TINY_KEYS keys shows of repetition. */
+typedef struct repetition {
+    size_t repeats; /* This many of its keys equal an earlier one. */
+    size_t most;    /* The commonest radix key comes this often. */
+    uint64_t commonest;
+} repetition;
+
+repetition sampled_repetition(const radix_local *local, double_buffer whole);
 
 /* Adds the keys' digits to `counts`, and meanwhile prefetches as many keys from the address `soon` on. */
 void count_digits(const radix_local *local, size_t n, const char *keys, digit d, uint32_t *counts, uintptr_t soon);
@@ -66,7 +89,7 @@ static inline size_t buckets_of(digit d)
 /* Returns whether keys that agree in this digit and all above it are equivalent. */
 static inline bool is_last(digit d)
 {
-    return !d.shift && !d.remapped;
+    return !d.shift && !d.remapped && !d.clamped;
 }
 
 #endif

@@ -1,5 +1,33 @@
-/* This file decides from a sample whether the radix sort remaps its keys. */
+/* This file learns from samples how keys repeat, and whether the radix sort should remap them. */
 #include "backends/cpu/primitives/sort/radix.h"
+
+void take_sample(const radix_local *local, double_buffer whole, size_t count, void *sample)
+{
+    const size_t width = local->encoding.width[KEYS];
+    const size_t step = (whole.n / count - 1) | 1; /* An odd step is unlikely to match a period in the data. */
+    loops->moves->strided(count, width, sample, (ptrdiff_t)width, whole.current.column[KEYS],
+                          (ptrdiff_t)(step * width));
+}
+
+repetition sampled_repetition(const radix_local *local, double_buffer whole)
+{
+    uint64_t sample[TINY_KEYS];
+    unsigned char times[TINY_KEYS] = {0};
+    repetition found = {0};
+    size_t commonest = 0;
+    take_sample(local, whole, TINY_KEYS, sample);
+    /* Equivalent keys have as many before them. */
+    local->keys->count_smaller(&local->encoding, TINY_KEYS, sample, local->digits);
+    for (size_t i = 0; i < TINY_KEYS; i++) {
+        const size_t seen = ++times[local->digits[i]];
+        found.repeats += seen > 1;
+        commonest = seen > found.most ? i : commonest;
+        found.most = larger(found.most, seen);
+    }
+    found.commonest =
+        local->keys->radix_key(&local->encoding, (const char *)sample + commonest * local->encoding.width[KEYS]);
+    return found;
+}
 
 /* Returns how many pairs in the sample share their top digit. */
 static size_t collisions(const radix_local *local, const void *sample, digit all)
@@ -26,13 +54,10 @@ static uint64_t median_radix_key(const radix_local *local, const char *sample)
 digit spreading_digit(const radix_local *local, double_buffer whole, key_range found)
 {
     const digit linear = linear_digit(found);
-    const size_t width = local->encoding.width[KEYS];
     if (whole.n < REMAP_MIN_KEYS || linear.bits <= REMAP_MIN_BITS)
         return linear;
     uint64_t sample[TINY_KEYS];
-    const size_t step = (whole.n / TINY_KEYS - 1) | 1; /* An odd step is unlikely to match a period in the data. */
-    loops->moves->strided(TINY_KEYS, width, sample, (ptrdiff_t)width, whole.current.column[KEYS],
-                          (ptrdiff_t)(step * width));
+    take_sample(local, whole, TINY_KEYS, sample);
     const size_t linear_collisions = collisions(local, sample, linear);
     if (linear_collisions < REMAP_MIN_COLLISIONS)
         return linear;

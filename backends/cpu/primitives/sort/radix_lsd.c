@@ -146,18 +146,23 @@ static digit simd_digit(size_t n, digit all)
     return buckets_of(top) > least ? top : top_bits(all, bits_of(least) + 1);
 }
 
+static bool takes_one_pass(double_buffer whole, digit all)
+{
+    return all.bits <= smaller(LSD_DIGIT_BITS, bits_of(whole.n));
+}
+
 /* Returns whether the SIMD insertion sort can be used and is worth it. It is needless where one pass sorts the keys. */
 static bool suits_simd_insertion(const radix_local *local, double_buffer whole, digit all)
 {
-    return local->simd && whole.n >= SIMD_MIN_KEYS && all.bits > smaller(LSD_DIGIT_BITS, bits_of(whole.n)) &&
+    return local->simd && whole.n >= SIMD_MIN_KEYS && !takes_one_pass(whole, all) &&
            buckets_of(simd_digit(whole.n, all)) <= SIMD_MAX_BUCKETS &&
-           (!local->floating || local->simd->fits(whole.n, whole.current.column[KEYS]));
+           local->keys->are_canonical(whole.n, whole.current.column[KEYS]);
 }
 
 static void sort_oversized(const sorter *s, radix_local *local, double_buffer whole, const uint32_t *ends,
                            size_t oversized)
 {
-    const simd_insertion_loops *simd = local->simd;
+    simd_insertion_loop *simd = local->simd;
     local->simd = NULL; /* Its counts are in use. */
     whole.ends_in_alternate = false;
     for (size_t first = 0; oversized; first = *ends++) {
@@ -180,23 +185,46 @@ static bool sort_by_simd_insertion(const sorter *s, radix_local *local, double_b
     const size_t oversized = is_last(top) ? 0 : loops->scatters->oversized(buckets_of(top), counts, SIMD_REACH + 1);
     if (oversized > whole.n / SIMD_OVERSIZED_DIVISOR)
         return false;
-    whole = scatter_counted(s, local, whole, top, counts);
     if (is_last(top)) {
-        copy_back(s, local, whole);
+        copy_back(s, local, scatter_counted(s, local, whole, top, counts));
         return true;
     }
+    whole = scatter_counted(s, local, whole, top, counts);
     sort_oversized(s, local, whole, counts, oversized);
     TRACE_PATH("radix sort, SIMD insertion");
-    local->simd->finish(&local->encoding, local->floating, whole.n, whole.current.column[KEYS],
-                        whole.alternate.column[KEYS]);
+    local->simd(&local->encoding, local->floating, whole.n, whole.current.column[KEYS], whole.alternate.column[KEYS]);
     copy_back(s, local, swapped(whole));
     return true;
 }
 
+bool try_quicksort(const radix_local *local, double_buffer whole)
+{
+    char *const buffers[2] = {whole.current.column[KEYS], whole.alternate.column[KEYS]};
+    if (!local->quicksort || !local->keys->are_canonical(whole.n, buffers[0]))
+        return false;
+    TRACE_PATH("radix sort, vector quicksort");
+    local->quicksort->sort(&local->encoding, local->floating, whole.n, buffers, buffers[whole.ends_in_alternate]);
+    return true;
+}
+
+/* The passes are slow on keys that repeat, since each count waits for the one before. The quicksort is done with such a
+ * key as soon as it is a pivot. */
+static bool favours_quicksort(const radix_local *local, double_buffer whole, key_range found)
+{
+    if (whole.n <= QUICKSORT_KEYS && quicksort_outruns_passes(local))
+        return true;
+    return local->quicksort && whole.n >= REPEATS_MIN_KEYS && !takes_one_pass(whole, linear_digit(found)) &&
+           sampled_repetition(local, whole).repeats >= QUICKSORT_REPEATS;
+}
+
 static void sort_unordered(const sorter *s, radix_local *local, double_buffer whole, key_range found)
 {
+    if (favours_quicksort(local, whole, found) && try_quicksort(local, whole))
+        return;
     const digit all = spreading_digit(local, whole, found);
-    if (!suits_simd_insertion(local, whole, all) || !sort_by_simd_insertion(s, local, whole, all))
+    if (suits_simd_insertion(local, whole, all) && sort_by_simd_insertion(s, local, whole, all))
+        return;
+    if (takes_one_pass(whole, all) || !quicksort_outruns_passes(local) || !try_quicksort(local, whole))
         sort_by_passes(s, local, whole, all);
 }
 

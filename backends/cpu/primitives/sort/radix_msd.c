@@ -9,6 +9,7 @@ typedef struct msd_pass {
     double_buffer whole;
     size_t shares;
     msd_tables tables;
+    bool sampled; /* The range is that of a sample, so some keys may lie outside it. */
     digit top;
     size_t buckets;
 } msd_pass;
@@ -16,6 +17,11 @@ typedef struct msd_pass {
 static size_t lsd_length(const sorter *s)
 {
     return LSD_BYTES / item_bytes(s);
+}
+
+static uint64_t highest_radix_key(const sorter *s)
+{
+    return UINT64_MAX >> (64 - 8 * s->width[KEYS]);
 }
 
 static unsigned bits_for_length(const sorter *s, size_t n, unsigned most)
@@ -33,12 +39,13 @@ static unsigned most_bits(const sorter *s)
 static msd_tables allocate_tables(const sorter *s, bump_allocator *memory, size_t shares)
 {
     const unsigned bits = most_bits(s);
-    /* The first digit may be remapped or narrow, and so takes one more level. */
+    /* The first digit may be remapped, clamped or narrow, and so takes one more level. A pass around a majority may
+     * come before each level and after the last, and has four offsets. */
     const size_t depth = divide_up(8 * s->width[KEYS], MSD_MIN_BITS) + 1;
     msd_tables tables = {0};
     tables.ranges = bump_allocate(memory, shares * sizeof(key_range));
     tables.positions = bump_allocate(memory, shares * sizeof(size_t) << bits);
-    tables.offsets = bump_allocate(memory, depth * (((size_t)1 << bits) + 1) * sizeof(uint64_t));
+    tables.offsets = bump_allocate(memory, (depth * (((size_t)1 << bits) + 1) + (depth + 1) * 4) * sizeof(uint64_t));
     return tables;
 }
 
@@ -64,10 +71,12 @@ static void *lay_out_local(const sorter *s, bump_allocator *memory)
     const impel_type type = s->task->keys->type;
     const bool has_msd_pass = s->threads > 1 || s->n > lsd_length(s);
     const size_t max_serial_length = s->threads > 1 ? s->max_serial_length : s->n;
+    const bool suits_vectors = s->width[KEYS] >= 4 && !s->width[VALUES];
     radix_local *at = bump_allocate(memory, sizeof *at);
     radix_local local = {.encoding = {{s->width[KEYS], s->width[VALUES]}, flip_of(s->task)},
                          .keys = (*loops->keys)[type.kind],
-                         .simd = s->width[KEYS] == 4 && !s->width[VALUES] ? loops->simd_insertion : NULL,
+                         .simd = suits_vectors ? loops->simd_insertion[s->width[KEYS] / 8] : NULL,
+                         .quicksort = suits_vectors ? loops->quicksort : NULL,
                          .floating = impel_type_traits(type)->is_floating,
                          .countable = impel_type_traits(type)->is_integer && !s->width[VALUES],
                          .msd_bits = has_msd_pass ? most_bits(s) : 0};
@@ -102,15 +111,31 @@ static void find_range_of_share(void *context, void *at, size_t k)
     p->tables.ranges[k] = local->keys->find_range(&local->encoding, share.n + overlap, share.current.column[KEYS]);
 }
 
-/* Returns the keys' range. If the first few already cover most of their type it returns all of that, and spares a
- * pass. */
+/* This is not inlined, so that nested passes do not each keep a sample on the stack. */
+static __attribute__((noinline)) key_range sampled_range(const radix_local *any, double_buffer whole)
+{
+    uint64_t sample[RANGE_SAMPLE_KEYS];
+    take_sample(any, whole, RANGE_SAMPLE_KEYS, sample);
+    return any->keys->find_range(&any->encoding, RANGE_SAMPLE_KEYS, sample);
+}
+
+/* Returns the keys' range. It spares a pass if the first few already cover most of their type, or if a sample of a
+ * long input is unsorted and too wide for one digit. */
 static key_range find_whole_range(msd_pass *p, void *local, const radix_local *any)
 {
-    const uint64_t highest = UINT64_MAX >> (64 - 8 * p->s->width[KEYS]);
+    const uint64_t highest = highest_radix_key(p->s);
     const key_range first =
         any->keys->find_range(&any->encoding, smaller(p->whole.n, DIGIT_TILE), p->whole.current.column[KEYS]);
     if (!any->floating && first.falls && first.greatest - first.least > highest - highest / 4)
         return (key_range){0, highest, true, true};
+    if (!p->tables.nested && p->whole.n * p->s->width[KEYS] >= SAMPLED_RANGE_BYTES) {
+        const key_range sampled = sampled_range(any, p->whole);
+        p->sampled = sampled.falls && bits_of(sampled.greatest - sampled.least) > any->msd_bits;
+        if (p->sampled) {
+            TRACE_PATH("radix sort, sampled range");
+            return sampled;
+        }
+    }
     parallel_for(p->s, local, p->shares, find_range_of_share, p);
     key_range all = p->tables.ranges[0];
     for (const key_range *next = p->tables.ranges + 1; next < p->tables.ranges + p->shares; next++) {
@@ -136,23 +161,6 @@ static void count_share(void *context, void *at, size_t k)
         for (size_t d = 0; d < p->buckets; d++)
             counts[d] += local->counts[d];
     }
-}
-
-/* Turns each share's counts into the positions where its items go. */
-static void place_buckets(const msd_pass *p)
-{
-    uint64_t *offsets = memset(p->tables.offsets, 0, (p->buckets + 1) * sizeof *offsets);
-    for (size_t k = 0; k < p->shares; k++) {
-        size_t *positions = p->tables.positions + k * p->buckets;
-        for (size_t d = 0; d < p->buckets; d++) {
-            const size_t count = positions[d];
-            positions[d] = offsets[d + 1];
-            offsets[d + 1] += count;
-        }
-    }
-    for (size_t d = 0; d < p->buckets; d++)
-        offsets[d + 1] += offsets[d];
-    assert(offsets[p->buckets] == p->whole.n);
 }
 
 static void scatter_share(void *context, void *at, size_t k)
@@ -197,10 +205,31 @@ static void fill_share(void *context, void *at, size_t k)
     }
 }
 
+static digit clamped(digit d, key_range to)
+{
+    d.clamped = true;
+    d.floor = to.least;
+    d.ceiling = to.greatest;
+    return d;
+}
+
+/* Chooses buckets for the keys before a radix key, for those that have it and for those after it. Ordinary digits would
+ * move that key once for each of them that it shares with any other. */
+static void choose_three_ways(msd_pass *p, uint64_t radix_key)
+{
+    const key_range around = {.least = radix_key - (radix_key > 0),
+                              .greatest = radix_key + (radix_key < highest_radix_key(p->s))};
+    TRACE_PATH("radix sort, around a majority");
+    p->top = clamped(linear_digit(around), around);
+    p->buckets = buckets_of(p->top);
+}
+
 /* Chooses all of the bits in which the keys differ if one pass can take them, and otherwise the top ones. */
 static void choose_digit(msd_pass *p, key_range found, const radix_local *any)
 {
-    const digit all = p->tables.nested ? linear_digit(found) : spreading_digit(any, p->whole, found);
+    digit all = p->tables.nested ? linear_digit(found) : spreading_digit(any, p->whole, found);
+    if (p->sampled)
+        all = clamped(all, found);
     size_t bits = bits_for_length(p->s, p->whole.n, any->msd_bits);
     if (!p->tables.nested) /* A short input is distributed only to share it among threads. */
         bits = smaller(bits, larger(bits_of(p->whole.n / BUCKET_MIN_KEYS), bits_of(p->shares)));
@@ -217,20 +246,32 @@ static void msd_sort(const sorter *s, radix_local *local, double_buffer whole)
 {
     const radix_local *any = local ? local : (const void *)s->locals;
     msd_tables *tables = local ? &local->tables : s->team;
-    msd_pass p = {s, whole, local ? 1 : team_shares(s, whole.n), *tables, {0}, 0};
+    msd_pass p = {s, whole, local ? 1 : team_shares(s, whole.n), *tables, false, {0}, 0};
     const key_range found = find_whole_range(&p, local, any);
     if (!found.falls) {
         TRACE_PATH("radix sort, sorted already");
         copy_back(s, local, whole);
         return;
     }
-    choose_digit(&p, found, any);
+    const bool needs_passes = whole.n >= REMAP_MIN_KEYS && linear_digit(found).bits > any->msd_bits;
+    const repetition seen = needs_passes ? sampled_repetition(any, whole) : (repetition){0};
+    const bool quicksort_is_faster = seen.repeats >= LONG_QUICKSORT_REPEATS ||
+                                     (quicksort_outruns_passes(any) && whole.n * item_bytes(s) <= QUICKSORT_BYTES);
+    if (local && needs_passes && quicksort_is_faster && try_quicksort(local, whole))
+        return;
+    /* Two such passes never follow each other, since a sample can mislead every time. */
+    const bool around_majority = seen.most > TINY_KEYS / 2 && !tables->around_majority;
+    if (around_majority)
+        choose_three_ways(&p, seen.commonest);
+    else
+        choose_digit(&p, found, any);
     assert(p.buckets <= (size_t)1 << any->msd_bits);
     TRACE_PATH("radix sort, MSD pass");
     if (tables->nested)
         TRACE_PATH("radix sort, nested MSD pass");
     parallel_for(s, local, p.shares, count_share, &p);
-    place_buckets(&p);
+    place_buckets(p.shares, p.buckets, p.tables.positions, p.tables.offsets);
+    assert(p.tables.offsets[p.buckets] == whole.n);
     if (is_last(p.top) && any->countable) {
         TRACE_PATH("radix sort, counting");
         parallel_for(s, local, p.shares, fill_share, &p);
@@ -239,8 +280,9 @@ static void msd_sort(const sorter *s, radix_local *local, double_buffer whole)
     parallel_for(s, local, p.shares, scatter_share, &p);
     tables->offsets += p.buckets + 1;
     tables->nested = true;
+    tables->around_majority = around_majority;
     if (!is_last(p.top))
-        sort_segments(s, local, swapped(whole), p.tables.offsets, p.buckets);
+        sort_segments(s, local, swapped(whole), p.tables.offsets, p.buckets, around_majority);
     else
         copy_back(s, local, swapped(whole));
     *tables = p.tables;

@@ -39,6 +39,20 @@ void parallel_for(const sorter *s, void *local, size_t tickets, ticket_visit *vi
     ((const cpu_team *)s->job->context)->run((int)s->threads, take_tickets, &work);
 }
 
+void place_buckets(size_t shares, size_t buckets, size_t *counts, uint64_t *offsets)
+{
+    memset(offsets, 0, (buckets + 1) * sizeof *offsets);
+    for (size_t k = 0; k < shares; k++, counts += buckets) {
+        for (size_t b = 0; b < buckets; b++) {
+            const size_t count = counts[b];
+            counts[b] = offsets[b + 1];
+            offsets[b + 1] += count;
+        }
+    }
+    for (size_t b = 0; b < buckets; b++)
+        offsets[b + 1] += offsets[b];
+}
+
 typedef struct copy_back_state {
     const sorter *s;
     double_buffer whole;
@@ -73,6 +87,7 @@ typedef struct segments {
     double_buffer whole;
     const uint64_t *offsets;
     size_t count;
+    bool ties;
     size_t longest; /* Segments longer than this are left out. */
     size_t groups;
 } segments;
@@ -80,6 +95,14 @@ typedef struct segments {
 static double_buffer segment_at(const segments *all, size_t k)
 {
     return part_of(all->s, all->whole, all->offsets[k] - all->offsets[0], all->offsets[k + 1] - all->offsets[k]);
+}
+
+static void finish_segment(const segments *all, void *local, size_t k, double_buffer segment)
+{
+    if (segment.n < 2 || (all->ties && k % 2 && k + 1 < all->count))
+        copy_back(all->s, local, segment);
+    else
+        all->s->method->sort(all->s, local, segment);
 }
 
 /* Returns how many segments start with less than `work` before them, where each costs its length and `overhead`. */
@@ -99,7 +122,6 @@ static size_t segments_before(const segments *all, size_t work, size_t overhead)
 static void sort_group(void *context, void *local, size_t group)
 {
     const segments *all = context;
-    const sorter *s = all->s;
     const size_t work = all->whole.n + all->count;
     const size_t first = segments_before(all, share_start(work, all->groups, group), 1);
     const size_t end = segments_before(all, share_start(work, all->groups, group + 1), 1);
@@ -107,23 +129,21 @@ static void sort_group(void *context, void *local, size_t group)
         double_buffer segment = segment_at(all, k);
         if (!segment.ends_in_alternate) /* One alternate buffer serves them all, and stays in the cache. */
             segment.alternate = segment_at(all, first).alternate;
-        if (segment.n < 2)
-            copy_back(s, local, segment);
-        else if (segment.n <= all->longest)
-            s->method->sort(s, local, segment);
+        if (segment.n <= all->longest)
+            finish_segment(all, local, k, segment);
     }
 }
 
-void sort_segments(const sorter *s, void *local, double_buffer whole, const uint64_t *offsets, size_t count)
+void sort_segments(const sorter *s, void *local, double_buffer whole, const uint64_t *offsets, size_t count, bool ties)
 {
-    segments all = {s, whole, offsets, count, local ? SIZE_MAX : s->max_serial_length, 1};
+    segments all = {s, whole, offsets, count, ties, local ? SIZE_MAX : s->max_serial_length, 1};
     size_t left = whole.n;
     /* Long segments are found by probing, since the others may be very many. */
     for (size_t probe = 0; !local && probe < whole.n;) {
         const size_t k = segments_before(&all, probe + 1, 0) - 1;
         const double_buffer segment = segment_at(&all, k);
         if (segment.n > all.longest) {
-            s->method->sort(s, NULL, segment);
+            finish_segment(&all, NULL, k, segment);
             left -= segment.n;
         }
         probe = offsets[k + 1] - offsets[0] + all.longest;
@@ -172,7 +192,7 @@ static impel_status sort_task(impel_job *job, const impel_sort_task *task, const
     const impel_expr *values = task->values;
     sorter s = {.job = job,
                 .task = task,
-                .method = task->order.direction ? &radix_method : &merge_method,
+                .method = task->order.direction ? &radix_method : &comparison_method,
                 .width = {task->keys->type.size, values ? values->type.size : 0},
                 .n = offsets[count] - offsets[0]};
     if (s.n < 2)
@@ -192,7 +212,7 @@ static impel_status sort_task(impel_job *job, const impel_sort_task *task, const
         return status;
     const items spare = lay_out(&s, &(bump_allocator){scratch, 0}, destination, counted ? 0 : s.n);
     sort_segments(&s, s.threads > 1 ? NULL : s.locals,
-                  (double_buffer){destination, counted ? destination : spare, s.n, false}, offsets, count);
+                  (double_buffer){destination, counted ? destination : spare, s.n, false}, offsets, count, false);
     return IMPEL_OK;
 }
 

@@ -1,4 +1,4 @@
-/* The radix sort and the merge sort share this handling of the data, its alternate buffer and the threads.
+/* The radix sort and the comparison sorts share this handling of the data, its alternate buffer and the threads.
  *
  * Each thread has local tables. A function that is given them as `local` works alone on that thread. If it is given
  * NULL, it is on the calling thread and has the whole team. */
@@ -40,14 +40,19 @@ struct sorter {
     void *team;
 };
 
-extern const sort_method radix_method, merge_method;
+extern const sort_method radix_method, comparison_method;
 
 /* parallel_for calls `visit` once for each ticket below `tickets`, with the tables of the thread that took it. */
 typedef void ticket_visit(void *context, void *local, size_t ticket);
 void parallel_for(const sorter *s, void *local, size_t tickets, ticket_visit *visit, void *context);
 
-/* Sorts each of `count` segments of `whole`, which starts at offsets[0]. */
-void sort_segments(const sorter *s, void *local, double_buffer whole, const uint64_t *offsets, size_t count);
+/* Sorts each of `count` segments of `whole`, which starts at offsets[0]. With `ties`, each odd one but the last segment
+ * holds equivalent keys, and is only moved to the destination. */
+void sort_segments(const sorter *s, void *local, double_buffer whole, const uint64_t *offsets, size_t count, bool ties);
+
+/* Takes each share's count for each bucket, and turns it into where the share starts within the bucket. It stores the
+ * buckets' offsets, and their total after them. */
+void place_buckets(size_t shares, size_t buckets, size_t *counts, uint64_t *offsets);
 
 /* Moves the items to their destination, unless they are there. */
 void copy_back(const sorter *s, void *local, double_buffer whole);
