@@ -51,7 +51,7 @@
     X(SPLITTER_BYTES, 8 << 10)            /* Large keys have only as many splitters as fit in this. */ \
     X(KEYS_PER_SAMPLE, 512)               /* A sample has two keys for each bucket, and one more for so many keys. */ \
     X(MOST_OVERSAMPLING, 16) \
-    X(RUN_PROBES, 8)                      /* This many leaves show whether the input has long runs. */ \
+    X(PROBED_LEAVES, 8)                   /* This many leaves show whether the input has long runs. */ \
     /* These are for merging. */ \
     X(LEAF_KEYS, 2048)                    /* A leaf is sorted level by level, within the first-level cache. */ \
     X(MERGE_PIECE, 16 << 10)              /* One call of a merge loop takes this many. It is at least a leaf. */ \

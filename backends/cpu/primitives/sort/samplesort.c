@@ -73,7 +73,7 @@ static void *lay_out_team(const sorter *s, bump_allocator *memory)
 /* Returns whether at least half of a few leaves are in order or in reverse, which the merge sort gains from. */
 static bool has_long_runs(const sorter *s, const merger *m, double_buffer whole)
 {
-    const size_t probes = larger(1, smaller(RUN_PROBES, whole.n / LEAF_KEYS));
+    const size_t probes = larger(1, smaller(PROBED_LEAVES, whole.n / LEAF_KEYS));
     size_t runs = 0;
     for (size_t k = 0; k < probes; k++) {
         double_buffer leaf = share_of(s, whole, probes, k);
