@@ -2,7 +2,7 @@
 CHECKS := test-sanitizers test-package test-kernels test-emulated test-translator lint test-conformance test-faults test-mpi \
     test-examples test-generic-loops test-mocked test-cuda test-tsan test-soak test-bench test-harness
 # The slowest ways to run a suite take every nth case of its spreads over types.
-SAMPLES ?= EMULATED_SAMPLE=8 SANITIZED_SAMPLE=4 HIP_SAMPLE=2
+SAMPLES ?= EMULATED_SAMPLE=8 SANITIZED_SAMPLE=4 KERNEL_SAMPLE=2
 
 .PHONY: setup test test-sanitizers
 setup: ## Install the packages that the tests need

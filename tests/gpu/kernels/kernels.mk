@@ -24,12 +24,13 @@ $(KERNEL_TESTS)/cuda $(KERNEL_TESTS)/hip: $(KERNEL_TESTS)/%: $(BUILD)/objects/te
 .PHONY: test-kernels $(CUDA_KERNEL_RUNS) $(HIP_KERNEL_RUNS)
 test-kernels: $(CUDA_KERNEL_RUNS) $(HIP_KERNEL_RUNS) ## Compile a spread of kernels with NVRTC and hipRTC; needs no GPU
 
-$(CUDA_KERNEL_RUNS): kernels-%: $(if $(CUDA_COMPILER_OBJECTS),$(KERNEL_TESTS)/cuda)
-	@$(if $<,$(TEST_ENVIRONMENT) $< $*,$(call skip,$(WHY_NOT_cuda)))
+# With KERNEL_SAMPLE=2, similar targets share the cases between them. Each still takes all the tile shapes.
+kernels-sm_80 kernels-gfx90a kernels-gfx942: SAMPLE = $(KERNEL_SAMPLE:%=IMPEL_TEST_SAMPLE=%:0)
+kernels-sm_89 kernels-gfx1030 kernels-gfx1100: SAMPLE = $(KERNEL_SAMPLE:%=IMPEL_TEST_SAMPLE=%:1)
 
-# hipRTC is slow. With HIP_SAMPLE=2, each of the two warp widths takes every second case.
-kernels-gfx1030 kernels-gfx1100: HIP_OFFSET := 1
+$(CUDA_KERNEL_RUNS): kernels-%: $(if $(CUDA_COMPILER_OBJECTS),$(KERNEL_TESTS)/cuda)
+	@$(if $<,$(TEST_ENVIRONMENT) $(SAMPLE) $< $*,$(call skip,$(WHY_NOT_cuda)))
+
 $(HIP_KERNEL_RUNS): kernels-%: $(if $(and $(HIP_COMPILER_OBJECTS),$(filter amd,$(HIP_PLATFORM))),$(KERNEL_TESTS)/hip)
-	@$(if $<,$(TEST_ENVIRONMENT) $(HIP_SAMPLE:%=IMPEL_TEST_SAMPLE=%:$(or $(HIP_OFFSET),0)) \
-	    $< $* $(if $(filter $*,$(NEWER_HIP_ARCHITECTURES)),optional),\
+	@$(if $<,$(TEST_ENVIRONMENT) $(SAMPLE) $< $* $(if $(filter $*,$(NEWER_HIP_ARCHITECTURES)),optional),\
 	    $(call skip,there is no HIP for AMD under $(ROCM_PATH)))
