@@ -71,7 +71,7 @@ static inline size_t next_block(size_t at, size_t size, const void *out)
         size_t at = 0;                                                                                         \
         for (const fused_step *next = steps;;) {                                                               \
             const fused_step *step = next++;                                                                   \
-            const char *operand = (const char *)((uintptr_t)step->operand + (at & step->moves));                 \
+            const char *operand = (const char *)((uintptr_t)step->operand + (at & step->moves));               \
             switch (step->code) {                                                                              \
             WITH_OPERAND(FUSED_LOAD, b)                                                                        \
             WITH_OPERAND(FUSED_PLUS, WRAPPING(a, +, b))                                                        \
