@@ -41,7 +41,7 @@ static const tuning_row merge_rows[] = {
 static const tuning_row set_rows[] = {{"", 0, LARGE, {256, 124, 4, 4}}, {"", 0, 0, {256, 36, 1, 4}}};
 static const tuning_row short_search_rows[] = {{"", 0, LARGE / 4, {1024, 16, 1, 1}}, {"", 0, 0, {256, 4, 1, 4}}};
 /* A multiprocessor runs two blocks, because one alone cannot hide the latency of sorted needles. */
-static const tuning_row search_rows[] = {{"", 0, LARGE / 4, {1024, 4, 2, 2}}, {"", 0, 0, {256, 4, 1, 4}}};
+static const tuning_row search_rows[] = {{"", 0, LARGE / 32, {1024, 4, 2, 2}}, {"", 0, 0, {256, 4, 1, 4}}};
 
 int merge_sort_ways(const gpu_properties *gpu, size_t bytes)
 {
