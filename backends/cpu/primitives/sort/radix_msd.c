@@ -242,6 +242,12 @@ static size_t team_shares(const sorter *s, size_t n)
     return smaller(n, larger(s->threads, smaller(s->threads * SHARES_PER_THREAD, n / RADIX_KEYS_PER_THREAD)));
 }
 
+static bool quicksort_replaces_pass(const radix_local *local, double_buffer whole, repetition seen)
+{
+    const bool is_fast = local->encoding.width[KEYS] == 4 || whole.n <= WIDE_QUICKSORT_KEYS;
+    return seen.repeats >= LONG_QUICKSORT_REPEATS || (quicksort_outruns_passes(local) && is_fast);
+}
+
 static void msd_sort(const sorter *s, radix_local *local, double_buffer whole)
 {
     const radix_local *any = local ? local : (const void *)s->locals;
@@ -255,9 +261,7 @@ static void msd_sort(const sorter *s, radix_local *local, double_buffer whole)
     }
     const bool needs_passes = whole.n >= REMAP_MIN_KEYS && linear_digit(found).bits > any->msd_bits;
     const repetition seen = needs_passes ? sampled_repetition(any, whole) : (repetition){0};
-    const bool quicksort_is_faster = seen.repeats >= LONG_QUICKSORT_REPEATS ||
-                                     (quicksort_outruns_passes(any) && whole.n * item_bytes(s) <= QUICKSORT_BYTES);
-    if (local && needs_passes && quicksort_is_faster && try_quicksort(local, whole))
+    if (local && needs_passes && quicksort_replaces_pass(local, whole, seen) && try_quicksort(local, whole))
         return;
     /* Two such passes never follow each other, since a sample can mislead every time. */
     const bool around_majority = seen.most > TINY_KEYS / 2 && !tables->around_majority;
