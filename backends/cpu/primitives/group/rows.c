@@ -31,7 +31,7 @@ void grouping_start(grouping *g, impel_job *job, const impel_tuple *op, footprin
     g->alone = !job->context || (g->op.exact && g->s.threads == 1);
     g->parts = 0;
     const size_t bytes = footprint_input_bytes(nodes);
-    g->s.ahead = bytes && g->n >= UNCACHED_BYTES / bytes ? AHEAD_TILES * g->s.tile_length : 0;
+    g->s.ahead = bytes && g->n >= UNCACHED_BYTES / bytes ? g->s.tile_length : 0; /* These tiles are long. */
     g->s.prefetch_step = align_up(divide_up(TABLE_PREFETCH_BYTES, larger(bytes, 1)), 16);
 }
 
