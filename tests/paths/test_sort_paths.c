@@ -271,6 +271,21 @@ TEST_CPU(a_negated_comparator_sorts_stably)
     }
 }
 
+/* Its parameters are one type to Impel but two to C, so it has no loops for sorts. */
+IMPEL_FUNCTION(bool, is_below_as_spelt_twice, (long a, long long b), { return a < b; });
+
+TEST_CPU(a_comparator_without_loops_sorts)
+{
+    FOR_LENGTHS (n, 8, 5000) {
+        TABULATE(int64_t, keys, n, (int64_t)(i * 7919 % n));
+        forget_paths();
+        expect_ok(impel_sort(impel_with_threads(p, 1), impel_span(keys, n), is_below_as_spelt_twice));
+        expect_equal(path_count("merge, function's loop"), 0);
+        for (size_t i = 0; i < n; i++)
+            expect_equal(keys[i], (int64_t)i);
+    }
+}
+
 /* Keys that fall strictly are only reversed; with ties among them, that would not be stable. */
 TEST_CPU(falling_keys_keep_their_ties_in_order)
 {

@@ -147,7 +147,8 @@ static bool is_operand(const impel_expr *e, int side)
 
 const impel_definition *comparator_of(const impel_expr *less, bool reversed, const void **bound)
 {
-    if (less->kind != IMPEL_EXPR_CALL || !is_operand(less->args[0], reversed) || !is_operand(less->args[1], !reversed))
+    if (less->kind != IMPEL_EXPR_CALL || !less->function->merge || !is_operand(less->args[0], reversed) ||
+        !is_operand(less->args[1], !reversed))
         return NULL;
     for (size_t k = 2; k < less->arg_count; k++) {
         const impel_expr *arg = less->args[k];

@@ -108,7 +108,8 @@ keep_loop *keep_loop_of(impel_type type, int direction);
 impel_least_loop *least_loop_of(impel_type type);
 
 /* Returns a user's function, and fills in `bound`, if the relation is just that function on two keys and what is bound
- * to it. With `reversed` the second key must come first. Otherwise it returns NULL. */
+ * to it, and the function has a comparator's loops. With `reversed` the second key must come first. Otherwise it
+ * returns NULL. */
 const impel_definition *comparator_of(const impel_expr *less, bool reversed, const void **bound);
 
 #endif
