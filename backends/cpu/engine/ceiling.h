@@ -1,4 +1,4 @@
-/* A chained scan sums each chunk twice, in different groupings: once for the carry, and once for the results. The last
+/* A scan in chunks sums each one twice, in different groupings: once for the carry, and once for the results. The last
  * floating results of a chunk may therefore round above the carry, from which the next chunk starts, and a running sum
  * of positive terms would fall there. So the carry is a ceiling for every result that no negative term follows. */
 #ifndef IMPEL_CPU_CEILING_H

@@ -25,7 +25,7 @@
     X(SIMD_OVERSIZED_DIVISOR, 8)          /* At most one key in this many may be in a bucket beyond SIMD_REACH. */ \
     /* These are for the vector quicksort. */ \
     X(QUICKSORT_KEYS, 2048)               /* With AVX-512 it is the fastest for so few keys. */ \
-    X(WIDE_QUICKSORT_KEYS, 4 << 20)       /* It then also replaces one thread's MSD pass, but for more 8-byte keys. */ \
+    X(WIDE_QUICKSORT_KEYS, 4 << 20)       /* It replaces one thread's MSD pass, unless 8-byte keys exceed this. */ \
     X(REPEATS_MIN_KEYS, 1024)             /* From this length on, a sample shows whether keys repeat. */ \
     X(QUICKSORT_REPEATS, 2)               /* It takes keys in the cache if so many in that sample are repeats. */ \
     X(LONG_QUICKSORT_REPEATS, 16)         /* With so many, it replaces one thread's MSD pass. */ \
