@@ -254,6 +254,7 @@ const impel_backend_table *gpu_backend(const char *name, const gpu_runtime *vend
                                                .allocate_captured = allocate_captured,
                                                .release_captured = release_captured,
                                                .transfer_paced = transfer_paced,
+                                               .least_paced = least_paced_bytes,
                                                .reads_lengths = true,
                                                .runs_windows = true};
     static impel_backend_table table = {.size = sizeof table,

@@ -3,7 +3,6 @@
 #include "core/plan/window.h"
 
 enum {
-    LEAST_BYTES = 32 << 20, /* A shorter copy gains less than the start of its threads and streams costs. */
     WINDOWS = 16,
     WINDOW_ALIGNMENT = 256 /* A window starts at a multiple of this position, so its memory stays aligned. */
 };
@@ -31,7 +30,7 @@ static bool moves_in_step(const staging *s, const remote *array, const roles *r,
                        other->t->use.width * n != bytes.size))
             return false;
     }
-    return array->home == &host_device && bytes.size >= LEAST_BYTES;
+    return array->home == &host_device;
 }
 
 void pipeline_choose(staging *s, const job *j, const plan *work)
@@ -43,9 +42,10 @@ void pipeline_choose(staging *s, const job *j, const plan *work)
     const roles r = roles_of(work);
     if (!has_windows(work, &r))
         return;
+    const size_t least = j->where->devices->least_paced();
     const plan_expr *in = NULL, *out = NULL;
     for (const remote *array = s->remotes; array < s->remotes + s->count; array++) {
-        if (!moves_in_step(s, array, &r, step->n))
+        if (array->original.size < least || !moves_in_step(s, array, &r, step->n))
             continue;
         in = array->t->use.reads ? array->t : in;
         out = array->t->use.writes ? array->t : out;

@@ -139,6 +139,8 @@ typedef struct impel_device_table {
      * on the start of a staged array while the rest is on its way. */
     impel_status (*transfer_paced)(int device, void *stream, void *to, const void *from, size_t size,
                                    const impel_pacer *pacer);
+    /* This comes with it, and returns the size of the least array for which that pays. */
+    size_t (*least_paced)(void);
 
     /* This says that the job's `length` is honoured by copy, reduce, find, extreme, scan, select, reduce_by_key,
      * group_reduce, reduce_by_index, histogram and search. Without it a call on a prefix waits for the count, and

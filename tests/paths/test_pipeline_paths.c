@@ -2,7 +2,14 @@
 #include "tests/support/paths.h"
 #include "tests/support/suite.h"
 
+#include <stdlib.h>
+
 RECORD_PATHS;
+
+__attribute__((constructor)) static void shrink_buffers(void)
+{
+    setenv("IMPEL_GPU_TUNE", "staging_paced=1000000 staging_buffer=65536 staging_share=65536 staging_threads=2", false);
+}
 
 IMPEL_SHARED(typedef struct { uint64_t first, middle[30], last; } wide;);
 
@@ -12,7 +19,7 @@ IMPEL_FUNCTION(wide, shifted, (wide x, uint64_t by), {
     return x;
 });
 
-enum { N = (1 << 17) + 77 };
+enum { N = (1 << 13) + 77 };
 
 static wide *numbered(void)
 {

@@ -11,7 +11,8 @@
 #include <stdatomic.h>
 
 enum {
-    BYTES_PER_THREAD = 4 << 20, /* Less does not repay the start of a thread. */
+    BYTES_PER_THREAD = 4 << 20,    /* Less does not repay the start of a thread. */
+    LEAST_PACED_BYTES = 128 << 20, /* Below this, two sets of threads and two streams cost more than they gain. */
     MOST_THREADS = 16,
     LEAST_PARTS = 8, /* Nothing overlaps with the first part or the last, so even a short copy has several. */
     SLICES_PER_PART = 16
@@ -196,4 +197,9 @@ bool transfer_pageable(int device, void *stream, void *to, const void *from, siz
     ring_return(ring);
     pthread_setcancelstate(cancellation, NULL);
     return true;
+}
+
+size_t least_paced_bytes(void)
+{
+    return tuned_threshold(TUNE_STAGING_PACED, LEAST_PACED_BYTES);
 }

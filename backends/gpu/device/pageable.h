@@ -11,4 +11,7 @@
 bool transfer_pageable(int device, void *stream, void *to, const void *from, size_t size, const impel_pacer *pacer,
                        impel_status *status);
 
+/* Returns the size from which two such copies gain by running at once. */
+size_t least_paced_bytes(void);
+
 #endif

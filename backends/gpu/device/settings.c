@@ -38,6 +38,7 @@ static const char *const table_names[TUNED_TABLES] = {[TUNE_COPY] = "copy",
                                                       [TUNE_SEARCH] = "search"};
 
 static const char *const threshold_names[TUNED_LIMITS] = {[TUNE_STAGING_BUFFER] = "staging_buffer",
+                                                          [TUNE_STAGING_PACED] = "staging_paced",
                                                           [TUNE_STAGING_SHARE] = "staging_share",
                                                           [TUNE_STAGING_THREADS] = "staging_threads",
                                                           [TUNE_LAST_EPOCH] = "last_epoch",
