@@ -57,7 +57,7 @@ static void plan_replacement(plan *p, const replace_arguments *a, size_t n, impe
     const char *target = a->data ? "data" : "out";
     const criterion replaced = {.value = a->old, .value_name = "old", .pred = a->pred, .stencil = a->stencil};
     const impel_expr *test = plan_criterion(p, replaced, n, a->data ? "data" : "in", in);
-    impel_tuple values;
+    impel_tuple values = {0};
     plan_spread(p, plan_value(p, a->value, "value"), in, &values);
     unify(p, out, in, &values);
     const bool guarded = a->stencil && can_fail(in);
