@@ -130,8 +130,8 @@ TEST_GPU(floating_folds_have_the_bits_of_one_pass)
         else
             expect_no_path("piece of *");
     }
-    expect_same(scans[0], scans[1], LONG);
-    expect_same(sums[0], sums[1], 1 + BINS);
+    expect_same((const char *)scans[0], (const char *)scans[1], LONG * sizeof(float));
+    expect_same((const char *)sums[0], (const char *)sums[1], sizeof sums[0]);
 }
 
 TEST_GPU(a_find_stops_at_the_piece_with_the_first_match)

@@ -25,7 +25,7 @@ static const Elf64_Shdr *section_named(const char *image, const char *name)
  * annotation is a kind and the offset of an instruction. */
 static bool read_nvidia(const char *image, resources *needs)
 {
-    enum { SIZED_FORMAT = 4, ANNOTATIONS = 0x55, SPILL_OR_REFILL = 1 };
+    enum { SIZED_FORMAT = 4, ANNOTATIONS = 0x55, SPILL_OR_REFILL = 1, RESERVED_BYTES = 1024 };
     const Elf64_Shdr *info = section_named(image, ".nv.info.impel_kernel");
     const Elf64_Shdr *shared = section_named(image, ".nv.shared.impel_kernel");
     for (size_t at = 0, size; info && at < info->sh_size; at += 4 + size) {
@@ -34,7 +34,8 @@ static bool read_nvidia(const char *image, resources *needs)
         for (size_t k = 0; attribute[1] == ANNOTATIONS && k < size; k += 8)
             needs->spills += word_at(attribute + 4 + k) == SPILL_OR_REFILL;
     }
-    needs->shared = shared ? shared->sh_size : 0;
+    /* From sm_90 on, the section includes what the driver reserves, which a block's limit leaves out. */
+    needs->shared = shared ? shared->sh_size - (section_named(image, ".nv.shared.reserved.0") ? RESERVED_BYTES : 0) : 0;
     return info != NULL;
 }
 
