@@ -67,6 +67,10 @@ static impel_status fail_with_log(hiprtcProgram program, hiprtcResult result)
  * first. If that cannot be found, every architecture is tried. */
 static bool knows(const char *architecture)
 {
+#ifdef __HIP_PLATFORM_NVIDIA__
+    if (strncmp(architecture, "gfx", 3) == 0)
+        return false;
+#endif
     static const char *const libraries[] = {"libamd_comgr.so.3", "libamd_comgr.so.2"};
     void *library = NULL;
     for (size_t i = 0; !library && i < sizeof libraries / sizeof *libraries; i++)

@@ -166,10 +166,11 @@ static void release(impel_memory_kind kind, void *memory)
 static gpu_location locate(int device, const void *pointer)
 {
     hipPointerAttribute_t attributes = {0};
-    if (forget(hipPointerGetAttributes(&attributes, pointer)) != hipSuccess)
-        return GPU_ON_HOST;
-    if (attributes.isManaged)
+    const bool known = forget(hipPointerGetAttributes(&attributes, pointer)) == hipSuccess;
+    if (IS_MANAGED(known, attributes, pointer))
         return GPU_REACHABLE;
+    if (!known)
+        return GPU_ON_HOST;
     if (MEMORY_TYPE(attributes) == hipMemoryTypeDevice)
         return attributes.device == device ? GPU_REACHABLE : GPU_ON_OTHER_DEVICE;
     /* A kernel may see registered memory at another address. */

@@ -181,6 +181,15 @@ static const regime regimes[] = {
     {14000, true, "*long part is split", "*long part is split", "fallback", "fallback"},
     {1000000, false, "fallback", "fallback", "fallback", "fallback"}};
 
+/* Thousands of keys take a GPU's tables only if it gives a block as much shared memory as an A100 does. */
+static bool has_room_for_thousands(impel_policy p)
+{
+    forget_paths();
+    expect_ok(impel_reduce_by_index(p, input_of(uint32_t, 0), input_of(float, 1), blank(float, 8000), impel_val(0),
+                                    impel_plus));
+    return !on_gpu() || !path_count("fallback");
+}
+
 static void expect_regime(const char *cpu, const char *gpu)
 {
     const char *path = on_gpu() ? gpu : cpu;
@@ -224,8 +233,10 @@ TEST_CASES_ONCE(floats_are_accurate_and_repeat_in_every_regime, 2 * (int)LENGTH(
     for (size_t i = 0; i < n; i++)
         exact[bins[i]] += x[i];
     const impel_range by = input(bins, n), in = input(x, n);
+    const bool knows_path = r->groups < 1000 || has_room_for_thousands(p);
     const float *first = sums_of(impel_with_threads(p, 3), by_key, by, in, r->groups, impel_plus);
-    expect_regime(by_key ? r->cpu_by_key : r->cpu_by_index, by_key ? r->gpu_by_key : r->gpu_by_index);
+    if (knows_path)
+        expect_regime(by_key ? r->cpu_by_key : r->cpu_by_index, by_key ? r->gpu_by_key : r->gpu_by_index);
     for (size_t g = 0; g < r->groups; g++)
         expect(fabs(first[g] - exact[g]) <= 2e-6 * exact[g]);
     const float *again = sums_of(impel_async(impel_with_threads(p, 1), NULL), by_key, by, in, r->groups, impel_plus);
@@ -416,6 +427,8 @@ TEST_CASES_ONCE(groups_that_the_sample_misses_get_more_room, 2)
 {
     if (which && !on_gpu())
         SKIP("only a GPU has tables for each thread");
+    if (!which && !has_room_for_thousands(p))
+        SKIP("the GPU has too little shared memory for these keys");
     const size_t n = on_emulator() ? 100000 : 200000, rare = which ? 60 : on_gpu() ? 2000 : n / 32;
     TABULATE(uint32_t, keys, n, i < rare ? i ^ 1 : n);
     TABULATE(float, expected, rare + 1, i < rare ? 1 : n - rare);

@@ -325,7 +325,7 @@ TEST_CPU(tiny_ordered_and_repetitive_keys_take_their_shortcuts)
     TABULATE(uint32_t, descending, SHORT, 1000 * (SHORT - i));
     TABULATE(uint32_t, runs, LONG, i % (LONG / 3) / 100);
     TABULATE(uint32_t, few, LONG, noise(i) % 50);
-    check_shortcut(p, few, 20, "radix sort, enumeration", "merge*");
+    check_shortcut(p, few, 20, vector_bytes() ? "radix sort, vector quicksort" : "radix sort, enumeration", "merge*");
     check_shortcut(p, ascending, 1000, "radix sort, sorted already", "merge sort, sorted leaf");
     check_shortcut(p, ascending, SHORT, "radix sort, sorted already", "samplesort, sorted already");
     check_shortcut(p, ascending, LONG, "radix sort, sorted already", "samplesort, sorted already");

@@ -24,6 +24,7 @@
     X(SIMD_BUCKET_KEYS, 5)                /* The mean bucket has at most this many keys. */ \
     X(SIMD_OVERSIZED_DIVISOR, 8)          /* At most one key in this many may be in a bucket beyond SIMD_REACH. */ \
     /* These are for the vector quicksort. */ \
+    X(NETWORK_BYTES, 512)                 /* It sorts this much in registers, faster than any other way. */ \
     X(QUICKSORT_KEYS, 2048)               /* With AVX-512 it is the fastest for so few keys. */ \
     X(WIDE_QUICKSORT_KEYS, 4 << 20)       /* It replaces one thread's MSD pass, unless 8-byte keys exceed this. */ \
     X(REPEATS_MIN_KEYS, 1024)             /* From this length on, a sample shows whether keys repeat. */ \

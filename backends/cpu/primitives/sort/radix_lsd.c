@@ -230,6 +230,8 @@ static void sort_unordered(const sorter *s, radix_local *local, double_buffer wh
 
 void lsd_sort(const sorter *s, radix_local *local, double_buffer whole)
 {
+    if (whole.n * s->width[KEYS] <= NETWORK_BYTES && try_quicksort(local, whole))
+        return;
     if (whole.n <= TINY_KEYS) {
         enumeration_sort(s, local, whole);
         return;
