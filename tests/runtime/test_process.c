@@ -133,6 +133,11 @@ SCENARIO(scan_across_a_fork)
 {
     expect(scans_right(p, N));
     expect_ok(impel_fill(impel_async(p, NULL), impel_discard(1), impel_val(0)));
+    /* AddressSanitizer's allocator stays locked in the child if another thread is inside it at the fork. */
+    if (getenv("ASAN_OPTIONS")) {
+        expect_ok(impel_synchronize(p));
+        usleep(20000);
+    }
     const pid_t id = fork();
     if (id == 0) {
         const bool right = scans_right(p, N) && !impel_fill(impel_async(p, NULL), impel_discard(1), impel_val(0));
