@@ -27,8 +27,6 @@
 #include <xmmintrin.h>
 #endif
 
-extern void address_sanitizer(void) __asm__("__asan_init") __attribute__((weak));
-
 enum { LONG_ENOUGH = 1 << 18 /* A call of this length uses the default team. */ };
 
 /* This is what the threads that ran a call's function saw. */

@@ -134,7 +134,7 @@ SCENARIO(scan_across_a_fork)
     expect(scans_right(p, N));
     expect_ok(impel_fill(impel_async(p, NULL), impel_discard(1), impel_val(0)));
     /* AddressSanitizer's allocator stays locked in the child if another thread is inside it at the fork. */
-    if (getenv("ASAN_OPTIONS")) {
+    if (address_sanitizer) {
         expect_ok(impel_synchronize(p));
         usleep(20000);
     }

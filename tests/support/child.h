@@ -45,4 +45,7 @@ size_t occurrences(const char *text, const char *word);
 
 int child_main(const char *name, const char *backend);
 
+/* This is null unless the program runs under AddressSanitizer. */
+extern void address_sanitizer(void) __asm__("__asan_init") __attribute__((weak));
+
 #endif
