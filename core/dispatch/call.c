@@ -11,14 +11,22 @@
 
 #include <stdlib.h>
 
+static inline plan *take_plan_for(const policy *p, bool on_device)
+{
+    plan *work = plan_take();
+    if (work) {
+        work->on_device = on_device;
+        work->threshold = p && p->has_threshold ? p->threshold : SIZE_MAX;
+    }
+    return work;
+}
+
 /* Staging has changed the plan that failed, so the call is planned again. */
 static RARELY_CALLED impel_status run_in_pieces(const policy *p, const impel_call *call, size_t wanted)
 {
-    plan *work = plan_take();
+    plan *work = take_plan_for(p, true);
     if (!work)
         return IMPEL_E_MEMORY;
-    work->on_device = true;
-    work->threshold = p->has_threshold ? p->threshold : SIZE_MAX;
     call->what->plan(work, call->arguments);
     const impel_status status = execute_in_pieces(p, work, call->what->name, call->arguments, wanted);
     plan_return(work);
@@ -30,11 +38,9 @@ static RARELY_CALLED impel_status run_in_pieces(const policy *p, const impel_cal
 static impel_status plan_and_use(const policy *p, const impel_call *call, bool only_compiles, bool *started)
 {
     const char *name = call->what->name;
-    plan *work = plan_take();
+    plan *work = take_plan_for(p, only_compiles || (p && p->where->devices));
     if (!work)
         return impel_fail(IMPEL_E_MEMORY, "%s: out of memory", name);
-    work->on_device = only_compiles || (p && p->where->devices);
-    work->threshold = p && p->has_threshold ? p->threshold : SIZE_MAX;
     if (started)
         plan_call_on_prefixes(work, call);
     else

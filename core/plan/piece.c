@@ -115,18 +115,12 @@ static void survey_fold(progress *g, const impel_tuple *in, const impel_tuple *o
     g->carry_size = g->in_windows ? 0 : carry_size(op, carries);
 }
 
-static void survey_copy(roles *r, const impel_copy_task *task, role given)
-{
-    give_role(r, task->mask, given);
-    give_sink_role(r, &task->out, given);
-}
-
 static const char *survey_long_step(progress *g, const planned_step *step)
 {
     roles *r = &g->roles;
     switch (step->kind) {
     case STEP_COPY:
-        survey_copy(r, &step->copy, ROLE_INPUT);
+        give_copy_role(r, &step->copy, ROLE_INPUT);
         return NULL;
     case STEP_REDUCE:
         give_sink_role(r, &step->reduce.out, ROLE_RESULT);
@@ -134,8 +128,11 @@ static const char *survey_long_step(progress *g, const planned_step *step)
         return NULL;
     case STEP_SCAN:
         give_sink_role(r, &step->scan.out, ROLE_INPUT);
+        give_tuple_role(r, &step->scan.keys, ROLE_INPUT);
+        give_role(r, step->scan.differs, ROLE_WHOLE);
+        g->in_windows = r->looks_ahead = step->scan.keys.count > 0;
         survey_fold(g, &step->scan.in, &step->scan.op, 1);
-        return step->scan.keys.count ? "it has keys" : NULL;
+        return NULL;
     case STEP_FIND:
         give_role(r, step->find.match, ROLE_INPUT);
         give_role(r, step->find.index, ROLE_RESULT);
@@ -202,7 +199,7 @@ const char *progress_start(progress *g, plan *p)
             (other != step && (other->kind != STEP_COPY || step->kind != (other < step ? STEP_HISTOGRAM : STEP_FIND))))
             return "it has several passes";
         if (other != step)
-            survey_copy(&g->roles, &other->copy, other < step ? ROLE_WHOLE : ROLE_RESULT);
+            give_copy_role(&g->roles, &other->copy, other < step ? ROLE_WHOLE : ROLE_RESULT);
     }
     return has_windows(p, &g->roles) ? NULL : "it does not take its elements in a line, one at a time";
 }

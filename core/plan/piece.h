@@ -2,8 +2,8 @@
  * plan into that of a piece, which goes on from the carry of the pieces before it, and into an ending, which stores the
  * results. The carry lies in host memory and is staged, so a piece that fails leaves it as it was.
  *
- * A carry would change how a fold groups its operands. Where that can show, each piece keeps the whole step, the
- * backend runs a window of it, and the last piece is the ending. */
+ * A carry would change how a fold groups its operands. Where that can show, and in a scan by key, each piece keeps the
+ * whole step, the backend runs a window of it, and the last piece is the ending. */
 #ifndef IMPEL_CORE_PIECE_H
 #define IMPEL_CORE_PIECE_H
 

@@ -35,6 +35,12 @@ void give_sink_role(roles *r, const impel_sink *sink, role given)
     }
 }
 
+void give_copy_role(roles *r, const impel_copy_task *task, role given)
+{
+    give_role(r, task->mask, given);
+    give_sink_role(r, &task->out, given);
+}
+
 static bool can_narrow(const plan_expr *t, unsigned bits)
 {
     const bool moves = bits & MOVING_BITS;
@@ -86,8 +92,9 @@ void narrow_to_window(plan *p, const roles *r, const size_t origins[MOVING_ROLES
             t->use.partly = true; /* What other windows write must be kept. */
         } else if (!t->expr.arg_count) {
             const size_t origin = origins[__builtin_ctz(bits)];
+            const size_t reach = length + (r->looks_ahead && t->use.count && t->use.reads);
             move_leaf(t, origin);
-            t->use.count = t->use.count > origin ? smaller(t->use.count - origin, length) : 0;
+            t->use.count = t->use.count > origin ? smaller(t->use.count - origin, reach) : 0;
         }
     }
 }

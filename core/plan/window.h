@@ -18,12 +18,14 @@ enum { MOVING_ROLES = ROLE_WHOLE };
 /* Each node has a bit for each of its roles. */
 typedef struct roles {
     uint8_t of[IMPEL_MAX_EXPRESSIONS];
+    bool looks_ahead; /* The step also reads the position after its window. */
 } roles;
 
 /* These give a role to nodes, and to all that they are computed from. A null node is ignored. */
 void give_role(roles *r, const impel_expr *e, role given);
 void give_tuple_role(roles *r, const impel_tuple *tuple, role given);
 void give_sink_role(roles *r, const impel_sink *sink, role given);
+void give_copy_role(roles *r, const impel_copy_task *task, role given);
 
 /* Returns whether a plan with these roles can be narrowed. */
 bool has_windows(const plan *p, const roles *r);

@@ -179,7 +179,9 @@ static const char *prepare(pieces *s)
     memcpy(s->whole, s->work, offsetof(plan, scratch));
     memset(s->progress.carry, 0, carry_size);
     if (s->progress.in_windows && !ask_for_granule(s))
-        return "that could change the result's bits, unless op combines integers or is impel_reproducible_plus";
+        return s->progress.roles.looks_ahead
+                   ? "the backend cannot resume a scan by key"
+                   : "that could change the result's bits, unless op combines integers or is impel_reproducible_plus";
     return take_block(s);
 }
 

@@ -9,14 +9,6 @@ enum {
 
 /* Choosing */
 
-static roles roles_of(const plan *work)
-{
-    roles r = {0};
-    give_role(&r, work->steps[0].copy.mask, ROLE_INPUT);
-    give_sink_role(&r, &work->steps[0].copy.out, ROLE_INPUT);
-    return r;
-}
-
 /* Says whether a window of positions is a window of the array's bytes, for every node that touches those. */
 static bool moves_in_step(const staging *s, const remote *array, const roles *r, size_t n)
 {
@@ -39,10 +31,13 @@ void pipeline_choose(staging *s, const job *j, const plan *work)
     if (!j->where->devices || !j->where->devices->transfer_paced || work->step_count != 1 || step->kind != STEP_COPY ||
         step->length)
         return;
-    const roles r = roles_of(work);
+    const size_t least = j->where->devices->least_paced();
+    if (step->n < least / IMPEL_MAX_ELEMENT_SIZE)
+        return;
+    roles r = {0};
+    give_copy_role(&r, &step->copy, ROLE_INPUT);
     if (!has_windows(work, &r))
         return;
-    const size_t least = j->where->devices->least_paced();
     const plan_expr *in = NULL, *out = NULL;
     for (const remote *array = s->remotes; array < s->remotes + s->count; array++) {
         if (array->original.size < least || !moves_in_step(s, array, &r, step->n))
@@ -182,7 +177,8 @@ impel_status pipeline_run(const staging *s, job *j, plan *work, impel_status (*r
                   .n = work->steps[0].n,
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .changed = PTHREAD_COND_INITIALIZER};
-    const roles r = roles_of(work);
+    roles r = {0};
+    give_copy_role(&r, &work->steps[0].copy, ROLE_INPUT);
     narrow_to_window(work, &r, (size_t[MOVING_ROLES]){0}, p.n, true);
     impel_status status = devices->stream_wait(device, own_stream);
     if (!status)

@@ -24,8 +24,8 @@ typedef struct impel_report {
 } impel_report;
 
 /* A fold whose memory does not fit its device runs in several jobs, in order. Each gets the whole task, but only the
- * memory of a window of its positions. The last one stores a reduction's result, with the bits that a single job gives.
- */
+ * memory of a window of its positions; a scan by key may also read the position after that. The last job stores a
+ * reduction's result, with the bits that a single job gives. */
 typedef struct impel_window {
     size_t first, end; /* Each is a multiple of the granule, or the task's n. */
     void *state;       /* This memory of the device passes from job to job. */

@@ -134,6 +134,39 @@ TEST_GPU(floating_folds_have_the_bits_of_one_pass)
     expect_same((const char *)sums[0], (const char *)sums[1], sizeof sums[0]);
 }
 
+/* Runs end just before, at and just after the multiples of 1,024, where pieces end, and one spans several pieces. */
+TEST_GPU(a_scan_by_key_goes_on_across_pieces)
+{
+    enum { LONG = 4 * N };
+    TABULATE(int, keys, LONG, i < 9000 ? i / 7 : i < 60000 ? 0 : (i + 1 - i / 20000 % 3) / 1024);
+    TABULATE(int, x, LONG, noise(i) % 1000);
+    TABULATE(int, before, LONG, i &&keys[i] == keys[i - 1] ? before[i - 1] + x[i - 1] : 5);
+    TABULATE(int, key_sums, LONG, i &&keys[i] == keys[i - 1] ? key_sums[i - 1] + keys[i] : keys[i]);
+    const impel_range by = impel_span(keys, LONG), values = impel_span(x, LONG);
+    const capped c = capped_at(p, 5 * CAP);
+    expect_ok(impel_exclusive_scan_by_key(c.policy, by, values, values, impel_val(5), impel_equal_to, impel_plus));
+    expect_pieces(&c);
+    expect_same(x, before, LONG);
+    expect_ok(impel_inclusive_scan_by_key(c.policy, by, by, by, impel_equal_to, impel_plus));
+    expect_pieces(&c);
+    expect_same(keys, key_sums, LONG);
+}
+
+TEST_GPU(a_floating_scan_by_key_has_the_bits_of_one_pass)
+{
+    enum { LONG = 4 * N };
+    TABULATE(uint8_t, keys, LONG, i / 10007);
+    TABULATE(float, x, LONG, (float)(noise(i) % 100000) / (float)(1 + noise(i + 1) % 1000));
+    float *scans[2] = {ARRAY(float, LONG), ARRAY(float, LONG)};
+    for (int k = 0; k < 2; k++) {
+        const capped c = capped_at(p, k ? 8 * CAP : 20 * LONG);
+        expect_ok(impel_inclusive_scan_by_key(c.policy, impel_reversed(impel_span(keys, LONG)), impel_span(x, LONG),
+                                              impel_span(scans[k], LONG), impel_equal_to, impel_plus));
+        expect_equal(path_count("piece of *") > 2, k);
+    }
+    expect_same((const char *)scans[0], (const char *)scans[1], LONG * sizeof(float));
+}
+
 TEST_GPU(a_find_stops_at_the_piece_with_the_first_match)
 {
     TABULATE(int, x, N, i);
@@ -280,8 +313,6 @@ TEST_GPU(what_cannot_work_in_pieces_names_its_bytes_and_loses_nothing)
     expect_error(impel_reverse(c.policy, all), IMPEL_E_MEMORY, "needs at least * bytes");
     expect_error(impel_copy(c.policy, impel_slice(all, 0, N - 1), impel_slice(all, 1, N - 1)), IMPEL_E_MEMORY,
                  "needs at least * bytes");
-    expect_error(impel_inclusive_scan_by_key(c.policy, all, all, all, impel_equal_to, impel_plus), IMPEL_E_MEMORY,
-                 "needs at least 120* bytes*it has keys");
     expect_error(impel_transform(tiny.policy, all, all, impel_negate), IMPEL_E_MEMORY,
                  "needs at least 120* bytes*too little memory even for those");
     expect_no_path("piece of *");
