@@ -83,7 +83,7 @@ IMPEL_DEVICE Split<u64> tile_split(const Args &a, u64 tile, bool alone)
     const auto x = [&](u64 i) { return key_at(a, false, i); };
     const auto y = [&](u64 j) { return key_at(a, true, j); };
     const u64 x_count = a.params.a_count, y_count = a.params.b_count, rank = least(tile * STRIDE, a.launch.n);
-    const u64 i = alone ? merge_path<CoarseSearch<STRIDE>>(a, x, x_count, y, y_count, rank)
+    const u64 i = alone ? merge_path<ThreadSearch<STRIDE>>(a, x, x_count, y, y_count, rank)
                         : merge_path<WarpSearch>(a, x, x_count, y, y_count, rank);
     return balanced_path(a, x, y, y_count, i, rank - i);
 }
@@ -277,7 +277,7 @@ IMPEL_DEVICE void combine_tile(const Args &a, MergeStorage<T> &shared, const Til
     block_barrier();
     const auto in_b = [&](int j) { return tile(tile.middle + j); };
     const int rank = least(thread * ITEMS, tile.count),
-              i = merge_path<ThreadSearch>(a, tile, tile.middle, in_b, b_count, rank);
+              i = merge_path<ThreadSearch<>>(a, tile, tile.middle, in_b, b_count, rank);
     const Split<int> start = balanced_path(a, tile, in_b, b_count, i, rank - i);
     shared.starts[thread] = {u16(start.i), u16(start.j)};
     if (thread == 0)

@@ -23,34 +23,18 @@ IMPEL_DEVICE T greatest(T x, T y)
     return x < y ? y : x;
 }
 
-// Returns the first index from `low` on where `holds` is false, or else `high`. One thread searches alone.
+// Returns the first index from `low` on where `holds` is false, or else `high`. One thread searches alone, and first
+// among the multiples of STEP. Searches along diagonals that are such multiples then read the same few elements of both
+// runs, which stay in the cache.
+template <int STEP = 1>
 struct ThreadSearch {
     template <class Index, class Test>
     IMPEL_DEVICE Index operator()(Index low, Index high, Test holds) const
     {
         IMPEL_ROLLED
         while (low < high) {
-            const Index middle = (low + high) >> 1;
-            if (holds(middle))
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        return low;
-    }
-};
-
-// This does the same, but first among the multiples of STEP. Searches along diagonals that are such multiples then read
-// the same few elements of both runs, which stay in the cache.
-template <int STEP>
-struct CoarseSearch {
-    template <class Test>
-    IMPEL_DEVICE u64 operator()(u64 low, u64 high, Test holds) const
-    {
-        IMPEL_ROLLED
-        while (low < high) {
-            const u64 middle = (low + high) >> 1, rounded = middle - middle % STEP;
-            const u64 probe = rounded >= low ? rounded : rounded + STEP < high ? rounded + STEP : middle;
+            const Index middle = (low + high) >> 1, rounded = middle - middle % STEP;
+            const Index probe = STEP == 1 || rounded >= low ? rounded : rounded + STEP < high ? rounded + STEP : middle;
             if (holds(probe))
                 low = probe + 1;
             else
@@ -84,7 +68,7 @@ IMPEL_DEVICE Index gallop(Index limit, Test holds)
     IMPEL_ROLLED
     for (; probe < limit && holds(probe); probe = 2 * probe + 1)
         low = probe + 1;
-    return ThreadSearch()(low, least(probe, limit), holds);
+    return ThreadSearch<>()(low, least(probe, limit), holds);
 }
 
 // Returns how many of a merge's first `diagonal` elements come from the first run. `x` and `y` read the runs by index.

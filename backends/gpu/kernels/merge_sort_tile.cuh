@@ -19,7 +19,7 @@ IMPEL_DEVICE u32 find_segments(const Args &a, SortStorage &shared, const Extent 
         shared.bounds[thread_index()] = {0, 0};
         return 0;
     }
-    u64 s = ThreadSearch()(u64(0), count - 1, [&](u64 k) { return end_of(k) <= first; });
+    u64 s = ThreadSearch<>()(u64(0), count - 1, [&](u64 k) { return end_of(k) <= first; });
     Segment segment = {offset_at(a, s) - extent.base, end_of(s)};
     shared.bounds[thread_index()] = {u16(greatest(segment.begin, start) - start),
                                      u16(least(segment.end, stop) - start)};

@@ -49,12 +49,12 @@ struct Searches {
     Position low[ROUNDS], span;
     u32 nodes[ROUNDS];
 
-    IMPEL_DEVICE void start(Position first, Position reach)
+    IMPEL_DEVICE void start(Position length)
     {
-        span = reach;
+        span = length;
         IMPEL_UNROLL
         for (int r = 0; r < ROUNDS; r++) {
-            low[r] = first;
+            low[r] = 0;
             nodes[r] = 1;
         }
     }
@@ -83,16 +83,28 @@ struct Searches {
     }
 };
 
-// This holds the candidates among which a warp expects its next needles. Its span is 0 if it has no such guess.
+// This holds the candidates among which a warp expects its next needles. Their number is a power of two, and a multiple
+// of WARP. The span is 0 if the warp has no such guess.
 struct Guess {
     Position low, span;
 };
 
 // Returns whether the guess held for all the warp's needles. A result at an end of the candidates proves nothing,
-// unless the range ends there too.
+// unless the range ends there too. Each lane loads one of the elements that the first steps look at, so the warp waits
+// for memory once.
 IMPEL_DEVICE bool search_near(const Args &a, Searches &s, Guess guess)
 {
-    s.start(guess.low, guess.span);
+    const Position stride = guess.span / WARP + 1;
+    const Sorted own = read_Sorted(a, guess.low + stride * (lane_index() ? lane_index() : 1) - 1);
+    s.span = stride - 1;
+    IMPEL_UNROLL
+    for (int r = 0; r < ROUNDS; r++) {
+        int lane = 0;
+        IMPEL_UNROLL
+        for (int half = WARP / 2; half > 0; half /= 2)
+            lane += less(a, shuffle(own, lane + half), s.needles.of[r]) ? half : 0;
+        s.low[r] = guess.low + stride * lane;
+    }
     s.finish(a);
     bool missed = false;
     IMPEL_UNROLL
@@ -104,7 +116,7 @@ IMPEL_DEVICE bool search_near(const Args &a, Searches &s, Guess guess)
 
 IMPEL_DEVICE void search_everywhere(const Args &a, const SearchStorage &shared, Searches &s)
 {
-    s.start(0, Position(a.params.length));
+    s.start(Position(a.params.length));
     int steps = 0;
     IMPEL_ROLLED
     for (; steps < int(a.params.top_steps); steps++)
@@ -124,7 +136,7 @@ IMPEL_DEVICE Guess guess_after(const Args &a, const Searches &s)
     if (advance >= length >> a.params.top_steps >> 2)
         return {};
     const Position low = last - (last != 0), span = ~Position(0) >> (leading_zeros(2 * advance + WARP) - SPARE_BITS);
-    return {low, span < length - low ? span : length - low};
+    return span > length ? Guess{} : Guess{span < length - low ? low : length - span, span};
 }
 
 // The positions of a span that lie past the end repeat its first needle.
