@@ -332,7 +332,6 @@ DEFINE_TEST(columns_of_different_types_are_summed_together, ON_CPU, 3)
     }
 }
 
-/* Each key is a small number times the inverse of the first hash function's multiplier. */
 /* The one fall, if there is any, is between the last two keys or at a border of chunks and tiles. */
 DEFINE_TEST(keys_that_are_in_order_are_folded_as_runs, ON_CPU, 3)
 {
@@ -385,6 +384,71 @@ DEFINE_TEST(long_runs_of_one_key_are_folded_before_the_tables, ON_CPU, 3)
     expect_path("*long runs are folded first");
 }
 
+/* Returns rising bins, falling ones, nearly rising ones, ones that rise only in the second half, or rising ones of
+ * which one has most rows and some have none. */
+static uint32_t *clustered_bins(int pattern, size_t n, size_t groups)
+{
+    TABULATE(uint32_t, bins, n, (pattern == 1 ? n - 1 - i : pattern == 2 ? (i + noise(i) % 99) % n : i) * groups / n);
+    for (size_t i = 0; i < n / 2 && pattern >= 3; i++)
+        bins[i] = pattern == 3 ? (uint32_t)(noise(i) % groups) : 5;
+    return bins;
+}
+
+/* The filter drops the zeros, and with them whole tiles. The most bins would be partitioned in any order. */
+DEFINE_TEST(clustered_rows_are_folded_where_they_lie, ON_CPU, 10)
+{
+    enum { N = 70001 };
+    const size_t groups = which % 2 ? 1500 : 50021;
+    const uint32_t *bins = clustered_bins(which / 2, N, groups);
+    TABULATE(int, x, N, i / 3000 == 7 ? 0 : noise(i) % 9);
+    TABULATE(float, y, N, 0.1F * (float)x[i]);
+    TABULATE(int, positive, groups, 1);
+    double *exact = ARRAY(double, groups);
+    for (size_t i = 0; i < N; i++) {
+        positive[bins[i]] += x[i];
+        exact[bins[i]] += y[i];
+    }
+    const impel_range by = input(bins, N), in = input(x, N), terms = input(y, N), out = blank(int, groups);
+    expect_ok(impel_reduce_by_index_if(p, by, in, in, out, impel_val(1), add_positive, is_positive));
+    expect_elements(out, positive);
+    const float *first = sums_of(impel_with_threads(p, 3), false, by, terms, groups, impel_plus);
+    if (!strcmp(backend_name(), "openmp") && which != 7)
+        expect_path("*clustered chunk is not moved");
+    for (size_t g = 0; g < groups; g++)
+        expect(fabs(first[g] - exact[g]) <= 2e-6 * exact[g]);
+    const float *again = sums_of(impel_with_threads(p, 1), false, by, terms, groups, impel_plus);
+    expect(!memcmp(first, again, groups * sizeof *first));
+}
+
+TEST_CPU(a_bad_index_among_clustered_rows_is_named)
+{
+    enum { N = 70001 };
+    TABULATE(int, bins, N, i == N - 2 ? N : i);
+    const impel_range in = input(bins, N);
+    expect_error(impel_reduce_by_index(p, in, in, blank(int, N), impel_val(0), impel_plus), IMPEL_E_RANGE,
+                 "the index 70001 is outside");
+}
+
+/* Each key has two runs. The sort moves a single column, and the positions of a zip. */
+DEFINE_TEST(runs_of_many_keys_are_folded_before_they_are_sorted, ON_CPU, 2)
+{
+    enum { RUN = 5, GROUPS = 40000, N = 2 * RUN * GROUPS };
+    TABULATE(int64_t, keys, N, (GROUPS - 1 - i / RUN % GROUPS) << 20);
+    TABULATE(int, x, N, i);
+    TABULATE(int64_t, distinct, GROUPS, i << 20);
+    TABULATE(int, lasts, GROUPS, N - 1 - RUN * i);
+    const impel_range in = input(x, N), keys_out = blank(int64_t, GROUPS), out = blank(int, GROUPS);
+    size_t count = 0;
+    forget_paths();
+    expect_ok(impel_group_reduce(p, input(keys, N), which ? impel_zip(in, in) : in, keys_out,
+                                 which ? impel_zip(impel_discard(GROUPS), out) : out, impel_project2nd, &count));
+    expect_path("*runs are folded and then sorted");
+    expect_equal(count, GROUPS);
+    expect_elements(keys_out, distinct);
+    expect_elements(out, lasts);
+}
+
+/* Each key is a small number times the inverse of the first hash function's multiplier. */
 TEST_CPU(keys_that_collide_get_another_hash_function)
 {
     enum { N = 20000, GROUPS = 100 };

@@ -10,6 +10,7 @@
     X(REPLICATED_FOLD_BYTES, 12 << 10)     /* The copies of a small table of folds may take this much. */ \
     X(ELEMENTS_PER_PRIVATE_SLOT, 256)      /* More private tables are used while each slot gets this many elements. */ \
     X(LEAST_ELEMENTS_PER_SLOT, 2)          /* With fewer for each slot of a private table, rows are partitioned. */ \
+    X(CLUSTERED_ELEMENTS_PER_SLOT, 16)     /* Rows that need not be moved for it are partitioned with fewer than this. */ \
     X(LEAST_ELEMENTS_PER_GROUP, 6)         /* With fewer for each 8-byte key of a hash table, a sort is faster. */ \
     X(PRIVATE_GROUP_BYTES, 1 << 20)        /* A private hash table of more than this is replaced by a partition. */ \
     X(MOST_TABLE_GROUPS, 1 << 17)          /* A private hash table has room for at most this many keys. */ \

@@ -1,5 +1,6 @@
-/* Each share of the rows is folded into a table of its own, which has all the bins or those of one part. A last pass
- * combines each bin's start with the tables, in their order. */
+/* Each share of the rows is folded into a table of its own, which has all the bins or those of one part. If no other
+ * share has those bins, the table is the thread's. It starts from the bins' starts, and is stored while it is in the
+ * cache. A last pass combines the start of each other bin with the tables that were kept, in their order. */
 #include "backends/cpu/primitives/group/group_table.h"
 #include "backends/cpu/primitives/group/rows.h"
 #include "backends/cpu/primitives/primitives.h"
@@ -12,50 +13,94 @@ enum {
 typedef struct index_state {
     grouping g;
     const impel_reduce_by_index_task *task;
+    bool non_temporal; /* The output is large, and is not read. */
+    bool partitions;
     size_t slots; /* Each table has this many. */
     unsigned copy_bits;
     size_t table_bytes;
+    size_t table_offset; /* A thread's table lies here in its extra memory. */
     char *tables;
-    size_t first_share[MOST_PARTS + 1]; /* The shares of each part start here. */
+    size_t first_share[MOST_PARTS + 1]; /* The shares of each part start here, */
+    size_t first_table[MOST_PARTS + 1]; /* and so do the tables that it keeps. */
+    size_t unstored;                    /* So many parts are left to the last pass. */
 } index_state;
 
-static void table_of_share(const index_state *state, size_t number, group_table *table)
+static bool has_sole_share(const index_state *state, size_t part)
 {
-    table_start(table, &state->g.layout, state->slots, state->copy_bits, state->tables + number * state->table_bytes);
+    return state->first_share[part + 1] - state->first_share[part] == 1 && !state->copy_bits;
+}
+
+static void table_at(const index_state *state, char *memory, group_table *table)
+{
+    table_start(table, &state->g.layout, state->slots, state->copy_bits, memory);
+}
+
+static void add_share(const index_state *state, thread_state *local, batch *b, size_t slots, group_table *table)
+{
+    const uint32_t first = (uint32_t)(b->left.part * state->slots);
+    while (batch_next(&state->g, local, b))
+        table_add(table, slots, b->count, b->keys, first, b->columns, local->extra, &local->engine.prefetches);
+}
+
+static void store_columns(const index_state *state, thread_state *local, size_t first, size_t count)
+{
+    local->engine.non_temporal = state->non_temporal;
+    write_span(&local->engine, &state->task->out, first, count, &state->task->in, as_read(local->columns));
+}
+
+static void fold_sole_share(const index_state *state, thread_state *local, batch *b)
+{
+    tile_engine *t = &local->engine;
+    const size_t first = b->left.part * state->slots, slots = smaller(state->slots, state->g.bins - first);
+    const size_t step = state->g.s.buffer_length;
+    group_table table;
+    table_at(state, (char *)local->extra + state->table_offset, &table);
+    for (size_t done = 0; done < slots && !t->faulted; done += step) {
+        const void *columns[IMPEL_MAX_COLUMNS];
+        read_span(t, &state->task->start, first + done, smaller(step, slots - done), local->columns, true, columns);
+        table_load(&table, done, smaller(step, slots - done), columns, local->extra);
+    }
+    add_share(state, local, b, slots, &table);
+    for (size_t done = 0; done < slots && !t->faulted; done += step) {
+        table_store(&table, done, smaller(step, slots - done), local->columns, 0, local->extra);
+        store_columns(state, local, first + done, smaller(step, slots - done));
+    }
 }
 
 static bool fold_share(schedule *s, thread_state *local, chunk part)
 {
     const index_state *state = (index_state *)s;
-    group_table table;
     batch b;
-    table_of_share(state, part.number, &table);
-    table_clear(&table, 0, state->slots);
     batch_start(&state->g, part.number, &b);
-    const uint32_t first = (uint32_t)(b.left.part * state->slots);
-    while (batch_next(&state->g, local, &b))
-        table_add(&table, state->slots, b.count, b.keys, first, b.columns, local->extra, &local->engine.prefetches);
+    if (has_sole_share(state, b.left.part)) {
+        fold_sole_share(state, local, &b);
+        return true;
+    }
+    const size_t number = state->first_table[b.left.part] + part.number - state->first_share[b.left.part];
+    group_table table;
+    table_at(state, state->tables + number * state->table_bytes, &table);
+    table_clear(&table, 0, state->slots);
+    add_share(state, local, &b, state->slots, &table);
     return true;
 }
 
 /* Stores at most a tile of bins, which belong to one part. */
 static void store_bins(const index_state *state, thread_state *local, size_t first, size_t count)
 {
-    const impel_reduce_by_index_task *task = state->task;
     const size_t part = first / state->slots;
     const void *columns[IMPEL_MAX_COLUMNS];
     totals_table totals;
-    read_span(&local->engine, &task->start, first, count, local->columns, true, columns);
+    read_span(&local->engine, &state->task->start, first, count, local->columns, true, columns);
     if (local->engine.faulted)
         return;
     totals_start(&totals, &state->g.layout, count, state->copy_bits, columns, local->extra);
-    for (size_t number = state->first_share[part]; number < state->first_share[part + 1]; number++) {
+    for (size_t number = state->first_table[part]; number < state->first_table[part + 1]; number++) {
         group_table table;
-        table_of_share(state, number, &table);
+        table_at(state, state->tables + number * state->table_bytes, &table);
         totals_add(&totals, &table, first % state->slots);
     }
     totals_store(&totals, local->columns, 0);
-    write_span(&local->engine, &task->out, first, count, &task->in, (const void *const *)local->columns);
+    store_columns(state, local, first, count);
 }
 
 static bool store_chunk(schedule *s, thread_state *local, chunk part)
@@ -64,46 +109,79 @@ static bool store_chunk(schedule *s, thread_state *local, chunk part)
     for (size_t first = part.first, count; first < part.first + part.count; first += count) {
         count =
             smaller(smaller(s->buffer_length, part.first + part.count - first), state->slots - first % state->slots);
-        store_bins(state, local, first, count);
+        if (!has_sole_share(state, first / state->slots))
+            store_bins(state, local, first, count);
     }
     return true;
 }
 
-static void store_all(index_state *state)
+static void store_others(index_state *state, size_t tables)
 {
     grouping *g = &state->g;
-    for (size_t part = 0, number = 0; part <= larger(g->parts, 1); part++) {
-        while (number < g->share_count && (g->parts ? g->shares[number].part : 0) < part)
-            number++;
-        state->first_share[part] = number;
-    }
-    const bool is_short = g->share_count * state->table_bytes < CHEAP_BYTES_PER_THREAD && g->bins <= state->slots;
+    const bool is_short = (tables + state->unstored) * state->table_bytes < CHEAP_BYTES_PER_THREAD;
     g->s.n = g->bins;
-    g->s.chunk_length = is_short ? g->bins : divide_up(g->bins, STORING_CHUNKS);
+    g->s.chunk_length = is_short ? g->bins : divide_up(g->bins, larger(STORING_CHUNKS, 4 * g->parts));
     g->s.visit = store_chunk;
     schedule_pass(&g->s);
 }
 
-/* Chooses and makes the shares. */
+/* Finds the shares and the tables of each part, and returns how many tables are kept. */
+static size_t assign_tables(index_state *state)
+{
+    const grouping *g = &state->g;
+    const size_t parts = divide_up(g->bins, state->slots);
+    state->first_share[0] = state->first_table[0] = state->unstored = 0;
+    for (size_t part = 0, number = 0; part < parts; part++) {
+        while (number < g->share_count && (!g->parts || g->shares[number].part == part))
+            number++;
+        state->first_share[part + 1] = number;
+        const bool keeps = !has_sole_share(state, part);
+        state->first_table[part + 1] = state->first_table[part] + (keeps ? number - state->first_share[part] : 0);
+        state->unstored += keeps;
+    }
+    return state->first_table[parts];
+}
+
+static bool probe_order(schedule *s, thread_state *local, chunk part)
+{
+    (void)part;
+    index_state *state = (index_state *)s;
+    state->partitions = seems_clustered(&state->g, local);
+    return true;
+}
+
+/* Rows are partitioned if private tables would have too few for each slot. Clustered rows need not be moved for that,
+ * so for them it pays with smaller tables. */
+static impel_status choose_method(index_state *state)
+{
+    grouping *g = &state->g;
+    const size_t rows_per_slot = g->n / g->bins / private_share_count(g, g->bins);
+    const bool can = g->n >= LEAST_PARTITIONED_ROWS && !g->alone;
+    state->partitions = can && rows_per_slot < LEAST_ELEMENTS_PER_SLOT;
+    if (!can || state->partitions || rows_per_slot >= CLUSTERED_ELEMENTS_PER_SLOT || g->bins <= FREE_BINS)
+        return IMPEL_OK;
+    const impel_status status = share_by_chunks(g, 1, 0);
+    if (!status)
+        visit_shares(g, probe_order);
+    return status;
+}
+
 static impel_status make_shares(index_state *state)
 {
     grouping *g = &state->g;
-    const size_t affordable = g->n / g->bins / LEAST_ELEMENTS_PER_SLOT;
-    size_t count = private_share_count(g, g->bins);
-    const bool partitions = count > affordable && g->n >= LEAST_PARTITIONED_ROWS && !g->alone;
-    count = smaller(count, larger(affordable, 1));
-    state->copy_bits = partitions ? 0 : table_copy_bits(&g->layout, g->bins, g->n / larger(count, 1));
+    const size_t count = smaller(private_share_count(g, g->bins), larger(g->n / g->bins / LEAST_ELEMENTS_PER_SLOT, 1));
+    state->copy_bits = state->partitions ? 0 : table_copy_bits(&g->layout, g->bins, g->n / larger(count, 1));
+    state->slots = state->partitions ? (size_t)1 << part_shift_of(g) : g->bins;
+    state->table_bytes = table_size(&g->layout, state->slots, state->copy_bits);
     g->s.buffered = g->in;
     g->s.buffer_length = smaller(g->s.tile_length, g->bins);
-    const size_t own_bytes =
-        larger(totals_size(&g->layout, g->s.buffer_length, state->copy_bits), g->s.tile_length * sizeof(uint32_t));
-    TRACE_PATH(partitions         ? "groups by index, partitioned"
+    state->table_offset = whole_lines(
+        larger(totals_size(&g->layout, g->s.buffer_length, state->copy_bits), g->s.tile_length * sizeof(uint32_t)));
+    TRACE_PATH(state->partitions  ? "groups by index, partitioned"
                : state->copy_bits ? "groups by index, replicated private tables"
                                   : "groups by index, private tables");
-    const impel_status status = partitions ? share_by_parts(g, own_bytes) : share_by_chunks(g, count, own_bytes);
-    state->slots = partitions && !status ? (size_t)1 << g->part_shift : g->bins;
-    state->table_bytes = table_size(&g->layout, state->slots, state->copy_bits);
-    return status;
+    const size_t own_bytes = state->table_offset + (state->partitions || count == 1 ? state->table_bytes : 0);
+    return state->partitions ? share_by_parts(g, own_bytes) : share_by_chunks(g, count, own_bytes);
 }
 
 /* Returns whether one table would be more than half as large again as the rows. A sort then takes less memory, and no
@@ -131,14 +209,21 @@ impel_status cpu_reduce_by_index(impel_job *job, const impel_reduce_by_index_tas
     if (is_sparse(g))
         return IMPEL_OK;
     job->finished = true;
-    void *tables = NULL;
-    impel_status status = make_shares(&state);
+    state.non_temporal =
+        impel_expr_uniform(task->start.column[0]) && g->bins >= NON_TEMPORAL_BYTES / tuple_bytes(&task->in);
+    impel_status status = choose_method(&state);
     if (!status)
-        status = impel_job_scratch(job, g->share_count * state.table_bytes + 1, &tables);
+        status = make_shares(&state);
+    if (status)
+        return status;
+    const size_t kept = assign_tables(&state);
+    void *tables = NULL;
+    status = impel_job_scratch(job, kept * state.table_bytes + 1, &tables);
     if (status)
         return status;
     state.tables = tables;
     visit_shares(g, fold_share);
-    store_all(&state);
+    if (state.unstored)
+        store_others(&state, kept);
     return IMPEL_OK;
 }

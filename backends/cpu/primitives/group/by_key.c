@@ -1,6 +1,7 @@
 /* A sample of the keys says about how many groups there are. Unless they are nearly as many as the elements, each share
  * of the rows is then folded into a hash table, which leaves a partial fold for each of its keys. Those are few, and
- * are sorted and folded by key. Rows whose keys are in order already are folded as runs. */
+ * are sorted and folded by key. Rows whose keys are in order already are folded as runs. If there are too many groups
+ * for private tables and most neighbours have one key, the folds of the runs are the partial folds. */
 #include "backends/cpu/primitives/group/dictionary.h"
 #include "backends/cpu/primitives/group/group_table.h"
 #include "backends/cpu/primitives/group/rows.h"
@@ -12,27 +13,32 @@ enum {
     SAMPLE_STEP = 128,
     SPARE_GROUPS = 256, /* A table has room for this many groups more than it should need, */
     UNDERESTIMATE = 16, /* and a private one for this many times the estimate. */
-    OWN_NODES = 3       /* The last step needs this many nodes, and two for each column. */
+    OWN_NODES = 3,      /* The last step needs this many nodes, and two for each column. */
+    LEAST_MEAN_RUN = 3  /* Runs are folded if they seem this long. There is room for those of a mean length of 2. */
 };
 
 /* These are the partial folds that one share has left. */
 typedef struct partial_span {
     size_t first;
     size_t count;
+    size_t ordered; /* They start here when those of all shares are in order. */
 } partial_span;
 
 typedef struct key_state {
     grouping g;
     const impel_reduce_by_key_task *task;
     atomic_bool falls; /* A key is known to be less than an earlier one. */
-    size_t expected;   /* A table should get this many groups, */
-    size_t capacity;   /* and has room for this many. */
+    bool has_runs;
+    size_t expected; /* A table should get this many groups, */
+    size_t capacity; /* and has room for this many. */
     unsigned copy_bits;
     size_t most_partials;
-    uint64_t *partial_keys;
+    char *partial_keys;
     void *partials[IMPEL_MAX_COLUMNS];
     partial_span *spans;
     atomic_size_t partial_count; /* It exceeds `most_partials` once a table has failed. */
+    char *sorted_keys;
+    char *sorted_values; /* These are the partial folds if a sort can move them, and otherwise their positions. */
 } key_state;
 
 /* Estimating the number of groups */
@@ -82,6 +88,26 @@ static bool estimate_groups(schedule *s, thread_state *local, chunk part)
         }
     }
     state->expected = d.count + keys_seen[1] * keys_seen[1] / (2 * keys_seen[2] + 2);
+    return true;
+}
+
+static bool look_for_runs(schedule *s, thread_state *local, chunk part)
+{
+    key_state *state = (key_state *)s;
+    const size_t pairs = smaller(SAMPLE_STEP, s->tile_length) / 2;
+    uint64_t positions[SAMPLE_STEP];
+    size_t done = 0, changes = 0;
+    for (; done < SAMPLE_STEP && changes * LEAST_MEAN_RUN <= SAMPLE_STEP; done += pairs) {
+        for (size_t i = 0; i < 2 * pairs; i++)
+            positions[i] = sampled_position(done + i / 2, part.count - 1) + i % 2;
+        const window at = window_at(&local->engine, 0, 2 * pairs, positions);
+        const uint64_t *keys = read_keys(&state->g, local, &at);
+        if (local->engine.faulted)
+            return false;
+        for (size_t i = 0; i < pairs; i++)
+            changes += keys[2 * i] != keys[2 * i + 1];
+    }
+    state->has_runs = changes * LEAST_MEAN_RUN <= done;
     return true;
 }
 
@@ -137,10 +163,11 @@ static bool has_failed(const key_state *state)
 static void leave_partials(key_state *state, thread_state *local, const dictionary *d, const group_table *table,
                            partial_span *span)
 {
-    *span = (partial_span){atomic_fetch_add(&state->partial_count, d->count), d->count};
+    *span = (partial_span){atomic_fetch_add(&state->partial_count, d->count), .count = d->count};
     if (span->first + span->count > state->most_partials)
         return;
-    memcpy(state->partial_keys + span->first, d->keys, d->count * sizeof *d->keys);
+    const size_t width = state->g.key->type.size;
+    loops->moves->progression(d->count, width, state->partial_keys + span->first * width, 0, 1, d->keys);
     for (size_t done = 0; done < d->count; done += totals_length(state)) {
         totals_table totals;
         totals_start(&totals, table->layout, smaller(totals_length(state), d->count - done), state->copy_bits, NULL,
@@ -174,11 +201,10 @@ static bool fold_share(schedule *s, thread_state *local, chunk part)
     return true;
 }
 
-/* Folds the shares, which may leave at most that many partial folds. */
-static impel_status fold_shares(key_state *state, size_t most_partials)
+static impel_status reserve_partials(key_state *state, size_t most_partials)
 {
     const size_t most = state->most_partials = smaller(most_partials, UINT32_MAX);
-    const size_t key_bytes = whole_lines(most * sizeof(uint64_t));
+    const size_t key_bytes = whole_lines(most * state->g.key->type.size);
     const size_t value_bytes = columns_size(&state->task->in, most);
     void *memory = NULL;
     const impel_status status = impel_job_scratch(
@@ -188,8 +214,16 @@ static impel_status fold_shares(key_state *state, size_t most_partials)
     state->partial_keys = memory;
     state->spans = (void *)lay_out_columns(&state->task->in, most, (char *)memory + key_bytes, state->partials);
     atomic_init(&state->partial_count, 0);
-    visit_shares(&state->g, fold_share);
     return IMPEL_OK;
+}
+
+/* Folds the shares, which may leave at most that many partial folds. */
+static impel_status fold_shares(key_state *state, size_t most_partials)
+{
+    const impel_status status = reserve_partials(state, most_partials);
+    if (!status)
+        visit_shares(&state->g, fold_share);
+    return status;
 }
 
 static impel_status fold_chunks(key_state *state, size_t groups, size_t count)
@@ -214,21 +248,64 @@ static impel_status fold_parts(key_state *state, size_t groups)
     return status ? status : fold_shares(state, g->n / 4);
 }
 
-/* Combining the partial folds */
-
 static impel_expr memory_node(impel_job *job, impel_type type, void *data)
 {
     return (impel_expr){(uint16_t)job->expression_count++, IMPEL_EXPR_MEMORY, .type = type, .data = data,
                         .stride = type.size};
 }
 
+/* Leaves a partial fold for each run, and gives each share an equal span of them. */
+static impel_status fold_runs(key_state *state)
+{
+    grouping *g = &state->g;
+    impel_job *job = g->s.job;
+    TRACE_PATH("groups by key, runs are folded and then sorted");
+    impel_status status = share_by_chunks(g, private_share_count(g, 1), 0);
+    if (!status)
+        status = reserve_partials(state, g->n / 2);
+    if (status)
+        return status;
+    const size_t expression_count = job->expression_count;
+    impel_reduce_by_key_task task = *state->task;
+    const impel_expr keys = memory_node(job, g->key->type, state->partial_keys);
+    impel_expr folds[IMPEL_MAX_COLUMNS];
+    task.capacity = state->most_partials;
+    task.count = NULL;
+    task.keys_out = (impel_sink){1, {{.target = &keys, .value = task.differs->args[0]}}};
+    task.out.count = task.in.count;
+    for (size_t c = 0; c < task.in.count; c++) {
+        folds[c] = memory_node(job, task.in.column[c]->type, state->partials[c]);
+        task.out.store[c] = (impel_store){.target = &folds[c], .value = task.op.column[c]->args[0]};
+    }
+    status = cpu_reduce_by_key(job, &task);
+    job->expression_count = expression_count;
+    const size_t runs = job->report->produced;
+    state->partial_count = runs;
+    for (size_t k = 0, first = 0; k < g->share_count; first += state->spans[k++].count)
+        state->spans[k] = (partial_span){first, .count = runs * (k + 1) / g->share_count - first};
+    return status;
+}
+
+/* Combining the partial folds */
+
+static bool sorts_partials(const key_state *state)
+{
+    const size_t size = tuple_bytes(&state->task->in);
+    return state->task->in.count == 1 && size <= IMPEL_MAX_SORT_VALUE && !(size & (size - 1));
+}
+
+static impel_type sorted_type(const key_state *state)
+{
+    return sorts_partials(state) ? state->task->in.column[0]->type : impel_type_of(uint32_t);
+}
+
 /* Folds the partials by the sorted keys, as the task that this primitive was given. */
-static impel_status fold_sorted(const key_state *state, const impel_expr *keys, const impel_expr *positions)
+static impel_status fold_sorted(const key_state *state, const impel_expr *keys, const impel_expr *values)
 {
     impel_job *job = state->g.s.job;
     impel_reduce_by_key_task task = *state->task;
     const impel_expr index = {(uint16_t)job->expression_count++, IMPEL_EXPR_CAST, 1, .type = impel_type_of(uint64_t),
-                              .args = &positions};
+                              .args = &values};
     impel_expr partials[IMPEL_MAX_COLUMNS];
     impel_expr gathered[IMPEL_MAX_COLUMNS];
     const impel_expr *args[IMPEL_MAX_COLUMNS][2];
@@ -240,38 +317,49 @@ static impel_status fold_sorted(const key_state *state, const impel_expr *keys, 
         args[c][1] = &index;
         gathered[c] = (impel_expr){(uint16_t)job->expression_count++, IMPEL_EXPR_GATHER, 2,
                                    .type = partials[c].type,          .args = args[c],   .limit = task.n};
-        task.in.column[c] = &gathered[c];
+        task.in.column[c] = sorts_partials(state) ? values : &gathered[c];
     }
     return cpu_reduce_by_key(job, &task);
 }
 
 /* The shares have left their partials in any order, and the sort takes them in that of the shares. */
-static impel_status combine_partials(const key_state *state)
+static bool order_partials(schedule *s, thread_state *local, chunk part)
+{
+    (void)local;
+    const key_state *state = (key_state *)s;
+    const partial_span span = state->spans[part.number];
+    const size_t key_size = state->g.key->type.size, size = sorted_type(state).size;
+    void *values = state->sorted_values + span.ordered * size;
+    memcpy(state->sorted_keys + span.ordered * key_size, state->partial_keys + span.first * key_size,
+           span.count * key_size);
+    if (sorts_partials(state))
+        memcpy(values, (char *)state->partials[0] + span.first * size, span.count * size);
+    else
+        loops->moves->progression(span.count, size, values, span.first, 1, NULL);
+    return true;
+}
+
+static impel_status combine_partials(key_state *state)
 {
     impel_job *job = state->g.s.job;
-    const impel_type type = state->g.key->type;
     const size_t n = state->partial_count;
-    const size_t key_bytes = whole_lines(n * type.size);
+    const size_t key_bytes = whole_lines(n * state->g.key->type.size);
     void *memory = NULL;
-    impel_status status = impel_job_scratch(job, key_bytes + n * sizeof(uint32_t), &memory);
+    impel_status status = impel_job_scratch(job, key_bytes + n * sorted_type(state).size, &memory);
     if (status)
         return status;
+    for (size_t number = 0, done = 0; number < state->g.share_count; done += state->spans[number++].count)
+        state->spans[number].ordered = done;
+    state->sorted_keys = memory;
+    state->sorted_values = state->sorted_keys + key_bytes;
+    visit_shares(&state->g, order_partials);
     const size_t expression_count = job->expression_count;
-    const impel_expr keys = memory_node(job, type, memory);
-    const impel_expr positions = memory_node(job, impel_type_of(uint32_t), (char *)memory + key_bytes);
-    for (size_t number = 0, done = 0; number < state->g.share_count; done += state->spans[number++].count) {
-        const partial_span span = state->spans[number];
-        const void *from = state->partial_keys + span.first;
-        if (type.size == sizeof(uint64_t))
-            memcpy(element_at(&keys, done), from, span.count * type.size);
-        else
-            (*loops->casts)[IMPEL_U64][IMPEL_U32](span.count, element_at(&keys, done), &from, 0);
-        loops->moves->progression(span.count, sizeof(uint32_t), element_at(&positions, done), span.first, 1, NULL);
-    }
+    const impel_expr keys = memory_node(job, state->g.key->type, state->sorted_keys);
+    const impel_expr values = memory_node(job, sorted_type(state), state->sorted_values);
     if (n > 1)
-        status = cpu_sort(job, &(impel_sort_task){n, &keys, &positions, {.direction = 1}, .stable = true});
+        status = cpu_sort(job, &(impel_sort_task){n, &keys, &values, {.direction = 1}, .stable = true});
     if (!status)
-        status = fold_sorted(state, &keys, &positions);
+        status = fold_sorted(state, &keys, &values);
     job->expression_count = expression_count;
     job->finished = true;
     return status;
@@ -282,14 +370,17 @@ static impel_status fold_rows(key_state *state, size_t groups)
 {
     grouping *g = &state->g;
     const size_t count = private_share_count(g, groups);
+    /* Narrower keys are cheaper to sort. */
+    const bool hashes = groups <= g->n / LEAST_ELEMENTS_PER_GROUP / (sizeof(uint64_t) / g->key->type.size);
     const bool partitions = g->n >= LEAST_PARTITIONED_ROWS;
     const bool is_cached = groups <= PRIVATE_GROUP_BYTES / (g->layout.slot_bytes + 3 * sizeof(uint64_t));
-    impel_status status = IMPEL_OK;
-    if (groups <= g->n / count / LEAST_ELEMENTS_PER_GROUP && (is_cached || !partitions))
-        status = fold_chunks(state, groups, count);
-    if (!status && has_failed(state) && partitions && !g->s.job->report->faulted)
-        status = fold_parts(state, groups);
-    return status;
+    const bool is_private = hashes && groups <= g->n / count / LEAST_ELEMENTS_PER_GROUP && (is_cached || !partitions);
+    impel_status status = is_private ? fold_chunks(state, groups, count) : share_by_chunks(g, 1, 0);
+    if (!status && !is_private)
+        visit_shares(g, look_for_runs);
+    if (status || !has_failed(state) || g->s.job->report->faulted)
+        return status;
+    return state->has_runs ? fold_runs(state) : hashes && partitions ? fold_parts(state, groups) : IMPEL_OK;
 }
 
 impel_status cpu_group_reduce(impel_job *job, const impel_reduce_by_key_task *task)
@@ -320,9 +411,6 @@ impel_status cpu_group_reduce(impel_job *job, const impel_reduce_by_key_task *ta
         job->finished = true;
         return cpu_reduce_by_key(job, task);
     }
-    /* Narrower keys are cheaper to sort. */
-    if (state.expected > task->n / LEAST_ELEMENTS_PER_GROUP / (sizeof(uint64_t) / state.g.key->type.size))
-        return IMPEL_OK;
     status = fold_rows(&state, state.expected);
     return status || has_failed(&state) || job->report->faulted ? status : combine_partials(&state);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { MOST_COPY_BITS = 3, ELEMENTS_PER_COPY = 32, LEAST_BUNDLE = 3, CLEARING_BYTES = 4096 };
+enum { LANE_BYTES = BUNDLE_BYTES / BUNDLE_COLUMNS };
 
 /* Returns the kind as which a bundle takes the column of a sum, or IMPEL_OPAQUE if it cannot. */
 static impel_kind bundled_kind(const impel_expr *op)
@@ -116,6 +117,49 @@ void table_clear(group_table *table, size_t first, size_t end)
     }
 }
 
+/* Converts between the elements of a column and its folds, when those lie side by side. */
+static void convert(const plane *p, const impel_expr *op, bool widens, size_t count, void *to, const void *from)
+{
+    const impel_kind narrow = sums_floats(op) ? IMPEL_F32 : IMPEL_U32, wide = sums_floats(op) ? IMPEL_F64 : IMPEL_U64;
+    if (sums_floats(op) || (p->count > 1 && op->type.size == sizeof(uint32_t)))
+        (*loops->casts)[widens ? narrow : wide][widens ? wide : narrow](count, to, &from, 0);
+    else
+        memcpy(to, from, count * op->type.size);
+}
+
+void table_load(group_table *table, size_t first, size_t count, const void *const *columns, void *spare)
+{
+    const table_layout *layout = table->layout;
+    for (size_t k = 0; k < layout->count; k++) {
+        const plane *p = &layout->planes[k];
+        char *folds = (char *)table->folds[k] + first * p->fold_size;
+        for (size_t lane = 0; lane < (p->count > 1 ? BUNDLE_COLUMNS : 1); lane++) {
+            const size_t c = p->first + smaller(lane, p->count - 1);
+            convert(p, layout->op->op->column[c], true, count, p->count > 1 ? spare : folds, columns[c]);
+            if (p->count > 1)
+                loops->moves->strided(count, LANE_BYTES, folds + lane * LANE_BYTES, BUNDLE_BYTES, spare, LANE_BYTES);
+        }
+        if (!layout->sums)
+            memset(table->flags[k] + first, true, count);
+    }
+    table->started += count;
+}
+
+void table_store(const group_table *table, size_t first, size_t count, void *const *columns, size_t at, void *spare)
+{
+    const table_layout *layout = table->layout;
+    for (size_t k = 0; k < layout->count; k++) {
+        const plane *p = &layout->planes[k];
+        const char *folds = (char *)table->folds[k] + first * p->fold_size;
+        for (size_t lane = 0, c = p->first; lane < p->count; lane++, c++) {
+            const impel_expr *op = layout->op->op->column[c];
+            if (p->count > 1)
+                loops->moves->strided(count, LANE_BYTES, spare, LANE_BYTES, folds + lane * LANE_BYTES, BUNDLE_BYTES);
+            convert(p, op, false, count, (char *)columns[c] + at * op->type.size, p->count > 1 ? spare : folds);
+        }
+    }
+}
+
 /* Adds n rows to plane k, with a step of the prefetches for every `step` of them. Returns how many copies they start.
  */
 static size_t add_to_plane(const group_table *table, size_t k, size_t n, const uint32_t *slots,
@@ -181,10 +225,11 @@ void totals_start(totals_table *totals, const table_layout *layout, size_t count
     totals->packed_slots = (void *)(spare + slot_bytes);
     totals->packed = spare + 2 * slot_bytes;
     table_start(&totals->table, layout, count, 0, memory);
-    table_clear(&totals->table, 0, count);
-    loops->moves->progression(count << copy_bits, sizeof(uint32_t), totals->slots, 0, 1, NULL);
     if (columns)
-        table_add(&totals->table, count, count, totals->slots, 0, columns, NULL, &(pending_prefetches){0});
+        table_load(&totals->table, 0, count, columns, totals->packed);
+    else
+        table_clear(&totals->table, 0, count);
+    loops->moves->progression(count << copy_bits, sizeof(uint32_t), totals->slots, 0, 1, NULL);
     for (size_t i = 0; copy_bits && i < count << copy_bits; i++)
         totals->slots[i] >>= copy_bits;
 }
@@ -213,34 +258,4 @@ void totals_add(totals_table *totals, const group_table *table, size_t first)
             p->merge(started, slots, folds, totals->table.folds[k], flags ? totals->table.flags[k] : NULL,
                      layout->op->bound);
     }
-}
-
-/* Stores one column of plane k. Its folds are first laid side by side, as they are without a bundle. */
-static void store_column(const totals_table *totals, size_t k, size_t lane, const impel_expr *op, void *elements)
-{
-    const plane *p = &totals->table.layout->planes[k];
-    const void *folds = totals->table.folds[k];
-    if (p->count > 1) {
-        const size_t size = sizeof(uint64_t);
-        loops->moves->strided(totals->count, size, totals->packed, sizeof(uint64_t), (const char *)folds + lane * size,
-                              BUNDLE_BYTES);
-        folds = totals->packed;
-    }
-    if (sums_floats(op))
-        (*loops->casts)[IMPEL_F64][IMPEL_F32](totals->count, elements, &folds, 0);
-    else if (p->count > 1 && op->type.size == sizeof(uint32_t))
-        (*loops->casts)[IMPEL_U64][IMPEL_U32](totals->count, elements, &folds, 0);
-    else
-        memcpy(elements, folds, totals->count * op->type.size);
-}
-
-void totals_store(const totals_table *totals, void *const *columns, size_t first)
-{
-    const table_layout *layout = totals->table.layout;
-    for (size_t k = 0; k < layout->count; k++)
-        for (size_t lane = 0; lane < layout->planes[k].count; lane++) {
-            const size_t c = layout->planes[k].first + lane;
-            const impel_expr *op = layout->op->op->column[c];
-            store_column(totals, k, lane, op, (char *)columns[c] + first * op->type.size);
-        }
 }

@@ -47,6 +47,12 @@ size_t table_size(const table_layout *layout, size_t slots, unsigned copy_bits);
 void table_start(group_table *table, const table_layout *layout, size_t slots, unsigned copy_bits, void *memory);
 void table_clear(group_table *table, size_t first, size_t end);
 
+/* In a table without copies, the first starts `count` slots from `first` on with the elements in `columns`, and the
+ * second stores such slots, which must have started, as the elements from position `at` on. `spare` has 8 bytes for
+ * each. */
+void table_load(group_table *table, size_t first, size_t count, const void *const *columns, void *spare);
+void table_store(const group_table *table, size_t first, size_t count, void *const *columns, size_t at, void *spare);
+
 /* Adds n elements to the slots bins[i] - first, which are below `slots`. `spare` has room for n, and may be `bins`. Its
  * loops read no input, so it makes the pending prefetches on the way, which keeps the memory busy. */
 void table_add(group_table *table, size_t slots, size_t n, const uint32_t *bins, uint32_t first,
@@ -72,6 +78,9 @@ void totals_start(totals_table *totals, const table_layout *layout, size_t count
 void totals_add(totals_table *totals, const group_table *table, size_t first);
 
 /* Stores the totals as the elements of each column from position `first` on. Each must have started. */
-void totals_store(const totals_table *totals, void *const *columns, size_t first);
+static inline void totals_store(const totals_table *totals, void *const *columns, size_t first)
+{
+    table_store(&totals->table, 0, totals->count, columns, first, totals->packed);
+}
 
 #endif

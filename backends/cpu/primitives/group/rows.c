@@ -10,8 +10,12 @@ enum {
     LEAST_CHUNK = 2048,
     LEAST_PARTS = 16,
     RUN_PROBES = 4,
-    SPARSE_MASK = 8, /* If a mask keeps less than this fraction of a tile, the next is not prefetched. */
-    LONG_PARTS = 64  /* A part is split if it has more than this fraction of the rows, and twice its due. */
+    SPARSE_MASK = 8,     /* If a mask keeps less than this fraction of a tile, the next is not prefetched. */
+    LONG_PARTS = 64,     /* A part is split if it has more than this fraction of the rows, and twice its due. */
+    CLUSTERED_READS = 2, /* The extents of a clustered chunk cover it at most this many times. */
+    EXTENT_STEPS = 8,    /* They are found in at least this many steps. */
+    CLUSTER_PROBES = 4,
+    PROBED_ROWS = 64
 };
 
 /* Reading the input */
@@ -35,8 +39,8 @@ void grouping_start(grouping *g, impel_job *job, const impel_tuple *op, footprin
     g->s.prefetch_step = align_up(divide_up(TABLE_PREFETCH_BYTES, larger(bytes, 1)), 16);
 }
 
-/* After the primitive's own, a thread's extra memory has a tile of keys, room for the runs of a batch, the window of a
- * mask, and what a partition needs. */
+/* After the primitive's own, a thread's extra memory has a tile of keys, room for the runs of a batch, the windows of a
+ * mask and of a part, and what a partition needs. */
 static void *key_tile(const grouping *g, const thread_state *local)
 {
     return (char *)local->extra + g->own_bytes;
@@ -54,9 +58,14 @@ static size_t mask_offset(const grouping *g)
     return 3 * key_tile_bytes(g) + whole_lines(length) + columns_size(g->in, length / LONG_RUN);
 }
 
-static size_t reading_bytes(const grouping *g)
+static size_t part_offset(const grouping *g)
 {
     return mask_offset(g) + (g->mask ? whole_lines(flagged_size(g->s.tile_length)) : 0);
+}
+
+static size_t reading_bytes(const grouping *g)
+{
+    return part_offset(g) + (g->parts ? whole_lines(flagged_size(g->s.tile_length)) : 0);
 }
 
 /* Returns the window of the rows among some positions. */
@@ -143,6 +152,64 @@ size_t part_count(const grouping *g)
     return parts;
 }
 
+unsigned part_shift_of(const grouping *g)
+{
+    const size_t parts = part_count(g);
+    unsigned shift = 0;
+    while (g->bins ? (g->bins - 1) >> shift >= parts : 1U << shift < parts)
+        shift++;
+    return shift;
+}
+
+/* Finds the least and the greatest part of the rows among some positions, and returns false if there are none. `spare`
+ * has a byte for each position. */
+static bool find_parts(const grouping *g, thread_state *local, size_t first, size_t count, unsigned shift,
+                       unsigned char *spare, unsigned char bounds[2])
+{
+    const window at = rows_at(g, local, first, count);
+    const uint32_t *bins = at.count && !local->engine.faulted ? read_keys(g, local, &at) : NULL;
+    if (!bins || local->engine.faulted)
+        return false;
+    loops->slots->parts_of_bins(at.count, spare, bins, shift);
+    builtin_fold_loop(impel_type_of(uint8_t), IMPEL_MINIMUM)(at.count, spare, &bounds[0], NULL);
+    builtin_fold_loop(impel_type_of(uint8_t), IMPEL_MAXIMUM)(at.count, spare, &bounds[1], NULL);
+    return true;
+}
+
+bool seems_clustered(const grouping *g, thread_state *local)
+{
+    const size_t count = smaller(PROBED_ROWS, local->engine.length), distance = partition_length(g) / EXTENT_STEPS;
+    unsigned char spare[PROBED_ROWS], here[2], later[2];
+    for (size_t k = 0; k < CLUSTER_PROBES; k++) {
+        const size_t first = g->n / CLUSTER_PROBES * k + distance;
+        if (!find_parts(g, local, first, count, part_shift_of(g), spare, here) ||
+            !find_parts(g, local, first + smaller(distance, local->engine.length), count, part_shift_of(g), spare,
+                        later) ||
+            larger(here[1], later[1]) - smaller(here[0], later[0]) >= CLUSTERED_READS)
+            return false;
+    }
+    return true;
+}
+
+/* Finds the extents of a chunk as it lies. It returns false as soon as they show that it is not clustered. */
+static bool find_extents(const grouping *g, thread_state *local, chunk part, unsigned char *spare, extent *extents)
+{
+    const size_t step = smaller(local->engine.length, g->share_length / EXTENT_STEPS);
+    size_t covered = 0;
+    memset(extents, 0, g->parts * sizeof *extents);
+    for (size_t done = 0; done < part.count && covered <= CLUSTERED_READS * part.count; done += step) {
+        const size_t end = smaller(done + step, part.count);
+        unsigned char bounds[2];
+        if (!find_parts(g, local, part.first + done, end - done, g->part_shift, spare, bounds))
+            continue;
+        for (extent *e = extents + bounds[0]; e <= extents + bounds[1]; e++) {
+            covered += end - (e->end ? e->end : done);
+            *e = (extent){e->end ? e->first : (uint32_t)done, (uint32_t)end};
+        }
+    }
+    return covered <= CLUSTERED_READS * part.count;
+}
+
 /* A thread partitions a chunk in this memory. */
 typedef struct partition_room {
     void *keys;
@@ -169,6 +236,13 @@ static size_t lay_out_room(const grouping *g, char *memory, partition_room *room
         lay_out_columns(&g->sources, length, memory + columns_at, room->columns);
     }
     return columns_at + columns_size(&g->sources, length);
+}
+
+static partition_room room_of(const grouping *g, const thread_state *local)
+{
+    partition_room room;
+    lay_out_room(g, (char *)key_tile(g, local) + reading_bytes(g), &room);
+    return room;
 }
 
 static bool is_borrowed(const grouping *g, const impel_expr *e)
@@ -208,12 +282,20 @@ static size_t hold_rows(const grouping *g, thread_state *local, chunk part, cons
 static bool partition_chunk(schedule *s, thread_state *local, chunk part)
 {
     const grouping *g = (grouping *)s;
-    partition_room room;
-    lay_out_room(g, (char *)key_tile(g, local) + reading_bytes(g), &room);
+    const partition_room room = room_of(g, local);
+    extent *extents = g->extents + part.number * g->parts;
+    g->clustered[part.number] = g->bins && find_extents(g, local, part, room.parts, extents);
+    if (g->clustered[part.number]) {
+        TRACE_PATH("groups, a clustered chunk is not moved");
+        return true;
+    }
     const size_t held = hold_rows(g, local, part, &room);
     if (local->engine.faulted)
         return false;
-    loops->slots->rank(held, room.parts, g->parts, g->starts + part.number * (g->parts + 1), room.targets);
+    uint32_t starts[MOST_PARTS + 1];
+    loops->slots->rank(held, room.parts, g->parts, starts, room.targets);
+    for (size_t k = 0; k < g->parts; k++)
+        extents[k] = (extent){starts[k], starts[k + 1]};
     const bool uncached = g->n >= NON_TEMPORAL_BYTES / (tuple_bytes(&g->sources) + g->key->type.size);
     for (size_t c = 0; c <= g->sources.count && held; c++) {
         const bool is_key = c == g->sources.count;
@@ -230,28 +312,36 @@ static bool partition_chunk(schedule *s, thread_state *local, chunk part)
     return true;
 }
 
+/* Cuts a part into `count` shares with about as many rows each, unless too few chunks have its rows. */
+static void split_part(grouping *g, size_t part, size_t rows, size_t count)
+{
+    TRACE_PATH("groups, a long part is split");
+    for (size_t first = 0, end = 0, done = 0, k = 1; done < rows; first = end, k = done * count / rows + 1) {
+        for (; done * count < rows * k; end++)
+            done += g->extents[end * g->parts + part].end - g->extents[end * g->parts + part].first;
+        g->shares[g->share_count++] = (share){part, first, end};
+    }
+}
+
 static void cut_parts(grouping *g, size_t chunks)
 {
     const size_t longest = g->alone ? SIZE_MAX : larger(2 * g->n / g->parts, g->n / LONG_PARTS) + 1;
     size_t totals[MOST_PARTS] = {0};
-    for (const uint32_t *starts = g->starts; starts < g->starts + chunks * (g->parts + 1); starts += g->parts + 1)
+    for (const extent *extents = g->extents; extents < g->extents + chunks * g->parts; extents += g->parts)
         for (size_t part = 0; part < g->parts; part++)
-            totals[part] += starts[part + 1] - starts[part];
-    g->share_count = 0;
+            totals[part] += extents[part].end - extents[part].first;
     for (size_t part = 0; part < g->parts; part++) {
-        const size_t count = smaller(divide_up(totals[part], longest), chunks);
-        if (count > 1)
-            TRACE_PATH("groups, a long part is split");
-        for (size_t k = 0; k < count; k++)
-            g->shares[g->share_count++] = (share){part, chunks * k / count, chunks * (k + 1) / count};
+        if (totals[part] > longest)
+            split_part(g, part, totals[part], divide_up(totals[part], longest));
+        else if (totals[part])
+            g->shares[g->share_count++] = (share){part, 0, chunks};
     }
 }
 
 impel_status share_by_parts(grouping *g, size_t own_bytes)
 {
     g->parts = part_count(g);
-    for (g->part_shift = 0; g->bins ? (g->bins - 1) >> g->part_shift >= g->parts : 1U << g->part_shift < g->parts;)
-        g->part_shift++;
+    g->part_shift = part_shift_of(g);
     g->sources.count = 0;
     for (size_t c = 0; c < g->in->count; c++)
         if (!impel_expr_uniform(g->in->column[c]))
@@ -260,17 +350,18 @@ impel_status share_by_parts(grouping *g, size_t own_bytes)
     const size_t chunks = divide_up(g->n, g->share_length);
     const size_t length = chunks * g->share_length;
     const size_t row_bytes = size_of_many(length, tuple_bytes(&g->sources) + g->key->type.size);
-    const size_t share_bytes = (g->parts + LONG_PARTS) * sizeof *g->shares;
+    const size_t share_bytes = (g->parts + (size_t)CLUSTERED_READS * LONG_PARTS) * sizeof *g->shares;
+    const size_t extent_bytes = chunks * g->parts * sizeof *g->extents;
     void *memory = NULL;
-    impel_status status =
-        impel_job_scratch(g->s.job, row_bytes + share_bytes + chunks * (g->parts + 1) * sizeof *g->starts, &memory);
+    impel_status status = impel_job_scratch(g->s.job, row_bytes + share_bytes + extent_bytes + chunks, &memory);
     if (!status)
         status = reserve(g, own_bytes, lay_out_room(g, NULL, NULL));
     if (status)
         return status;
     g->keys = lay_out_columns(&g->sources, length, memory, g->columns);
     g->shares = (void *)((char *)memory + row_bytes);
-    g->starts = (void *)((char *)memory + row_bytes + share_bytes);
+    g->extents = (void *)((char *)memory + row_bytes + share_bytes);
+    g->clustered = (void *)((char *)memory + row_bytes + share_bytes + extent_bytes);
     g->s.visit = partition_chunk;
     schedule_pass(&g->s);
     g->share_count = 0;
@@ -283,8 +374,9 @@ impel_status share_by_parts(grouping *g, size_t own_bytes)
 
 void visit_shares(grouping *g, bool (*visit)(schedule *s, thread_state *local, chunk part))
 {
-    g->s.n = g->parts ? g->share_count : g->n;
-    g->s.chunk_length = g->parts ? 1 : g->share_length;
+    /* Nothing is prefetched beyond the schedule's length, so that is at least the input's. */
+    g->s.chunk_length = g->parts ? divide_up(g->n, larger(g->share_count, 1)) : g->share_length;
+    g->s.n = g->parts ? g->share_count * g->s.chunk_length : g->n;
     g->s.visit = visit;
     schedule_pass(&g->s);
 }
@@ -296,49 +388,64 @@ void batch_start(const grouping *g, size_t share_number, batch *b)
     b->row = 0;
 }
 
-static void read_input(const grouping *g, thread_state *local, batch *b)
+/* Returns the window of those rows that belong to the batch's part, and keeps only their bins. */
+static window rows_of_part(const grouping *g, thread_state *local, const window *at, batch *b)
+{
+    const partition_room room = room_of(g, local);
+    const unsigned char part = (unsigned char)b->left.part;
+    unsigned char *flags = room.ordered;
+    loops->slots->parts_of_bins(at->count, room.parts, b->keys, g->part_shift);
+    builtin_map_loop(impel_type_of(uint8_t), IMPEL_EQUAL_TO)(at->count, flags, (const void *[]){room.parts, &part},
+                                                             SECOND_IS_SINGLE);
+    const window own = flagged_window(&local->engine, at, flags, (char *)key_tile(g, local) + part_offset(g));
+    if (own.count < at->count) {
+        loops->flags->compress(at->count, sizeof(uint32_t), room.keys, b->keys, flags);
+        b->keys = room.keys;
+    }
+    return own;
+}
+
+static void read_input(const grouping *g, thread_state *local, size_t first, size_t count, batch *b)
 {
     tile_engine *t = &local->engine;
-    const size_t count = smaller(t->length, b->left.end - b->left.first);
-    const window at = rows_at(g, local, b->left.first, count);
+    window at = rows_at(g, local, first, count);
     if (at.count >= count / SPARSE_MASK)
-        prefetch_ahead(&g->s, t, b->left.first, count);
-    b->left.first += count;
-    b->count = at.count;
+        prefetch_ahead(&g->s, t, first, count);
     if (at.count && !t->faulted)
         b->keys = read_keys(g, local, &at);
+    if (at.count && !t->faulted && g->parts)
+        at = rows_of_part(g, local, &at, b);
+    b->count = at.count;
     for (size_t c = 0; c < g->in->count && at.count; c++)
         b->columns[c] = evaluate(t, g->in->column[c], &at, NULL);
+}
+
+static void read_chunk(const grouping *g, thread_state *local, batch *b)
+{
+    const size_t count = smaller(local->engine.length, b->left.end - b->left.first);
+    read_input(g, local, b->left.first, count, b);
+    b->left.first += count;
 }
 
 /* A part's rows in one chunk are too few for the processor to notice that they are read in order. */
 static void prefetch_part(const grouping *g, size_t chunk_number, size_t part)
 {
-    const uint32_t *starts = g->starts + chunk_number * (g->parts + 1) + part;
-    const size_t first = chunk_number * g->share_length + starts[0];
-    const size_t count = smaller(starts[1] - starts[0], 2 * (size_t)ROWS_PER_PART);
-    __builtin_prefetch(starts + g->parts + 1);
-    for (size_t c = 0; c <= g->sources.count; c++) {
+    const extent *rows = &g->extents[chunk_number * g->parts + part];
+    const size_t first = chunk_number * g->share_length + rows->first;
+    const size_t count = smaller(rows->end - rows->first, 2 * (size_t)ROWS_PER_PART);
+    __builtin_prefetch(rows + g->parts);
+    for (size_t c = 0; c <= g->sources.count && !g->clustered[chunk_number]; c++) {
         const size_t width = (c < g->sources.count ? g->sources.column[c] : g->key)->type.size;
-        const char *rows = (char *)(c < g->sources.count ? g->columns[c] : g->keys) + first * width;
+        const char *column = (char *)(c < g->sources.count ? g->columns[c] : g->keys) + first * width;
         for (size_t line = 0; line < count * width; line += 64)
-            __builtin_prefetch(rows + line, 0, 2);
+            __builtin_prefetch(column + line, 0, 2);
     }
 }
 
-static void read_part(const grouping *g, thread_state *local, batch *b)
+static void read_moved(const grouping *g, thread_state *local, size_t first, size_t count, batch *b)
 {
     tile_engine *t = &local->engine;
-    const uint32_t *starts = g->starts + b->left.first * (g->parts + 1) + b->left.part;
-    const size_t first = b->left.first * g->share_length + starts[0] + b->row;
-    const size_t rest = starts[1] - starts[0] - b->row;
-    if (b->row == 0 && b->left.first + 1 < b->left.end)
-        prefetch_part(g, b->left.first + 1, b->left.part);
-    b->count = smaller(t->length, rest);
-    b->row = b->count < rest ? b->row + b->count : 0;
-    b->left.first += b->count == rest;
-    if (!b->count)
-        return;
+    b->count = count;
     b->keys = (char *)g->keys + first * g->key->type.size;
     if (!g->bins)
         b->keys = converted(b->count, b->keys, g->key->type, IMPEL_U64, key_tile(g, local));
@@ -354,12 +461,27 @@ static void read_part(const grouping *g, thread_state *local, batch *b)
     }
 }
 
-/* Returns whether all but one of a few keys are the same as their successors. */
+static void read_part(const grouping *g, thread_state *local, batch *b)
+{
+    const size_t number = b->left.first;
+    const extent rows = g->extents[number * g->parts + b->left.part];
+    const size_t first = number * g->share_length + rows.first + b->row;
+    const size_t rest = rows.end - rows.first - b->row, count = smaller(local->engine.length, rest);
+    if (b->row == 0 && number + 1 < b->left.end)
+        prefetch_part(g, number + 1, b->left.part);
+    b->row = count < rest ? b->row + count : 0;
+    b->left.first += count == rest;
+    if (count)
+        (g->clustered[number] ? read_input : read_moved)(g, local, first, count, b);
+}
+
+/* Returns whether all but one of a few keys are the same as their successors. They are spaced by the golden ratio,
+ * since even spaces could meet the ends of runs of one length. */
 static bool seems_to_have_runs(const char *keys, size_t width, size_t count)
 {
     size_t changes = 0;
     for (size_t k = 0; k < RUN_PROBES; k++) {
-        const char *key = keys + (count - 1) * k / RUN_PROBES * width;
+        const char *key = keys + ((count - 1) * (uint32_t)((k + 1) * 0x9E3779B9U) >> 32) * width;
         changes += memcmp(key, key + width, width) != 0;
     }
     return changes <= 1;
@@ -394,7 +516,7 @@ static void fold_long_runs(const grouping *g, thread_state *local, batch *b)
 bool batch_next(const grouping *g, thread_state *local, batch *b)
 {
     for (b->count = 0; !b->count && b->left.first < b->left.end && !local->engine.faulted;)
-        (g->parts ? read_part : read_input)(g, local, b);
+        (g->parts ? read_part : read_chunk)(g, local, b);
     if (!b->count || local->engine.faulted)
         return false;
     fold_long_runs(g, local, b);

@@ -4,7 +4,10 @@
  * If the groups are few, a share is a chunk of the input. Otherwise the rows are partitioned first, by the top bits of
  * their bins or by a hash of their keys, so that each part's table fits the cache. Each chunk is partitioned by itself,
  * and a share is one part of consecutive chunks: of all of them, unless the part is long. Either way the rows of a
- * group keep their order, and the shares depend on the number of threads only if the operator is exact. */
+ * group keep their order, and the shares depend on the number of threads only if the operator is exact.
+ *
+ * A chunk is clustered if its rows of each part lie close together already, as they do if the bins are in order. It is
+ * not moved. Each share then reads its extent of the input, and leaves out the rows of other parts. */
 #ifndef IMPEL_CPU_GROUP_ROWS_H
 #define IMPEL_CPU_GROUP_ROWS_H
 
@@ -18,6 +21,11 @@ typedef struct share {
     size_t part;
     size_t first, end; /* These are chunks if the rows are partitioned, and otherwise positions. */
 } share;
+
+/* These are positions in a chunk. */
+typedef struct extent {
+    uint32_t first, end;
+} extent;
 
 typedef struct grouping {
     schedule s;
@@ -40,7 +48,8 @@ typedef struct grouping {
     impel_tuple sources; /* The values are moved in the form of these. */
     void *keys;
     void *columns[IMPEL_MAX_COLUMNS];
-    uint32_t *starts; /* For each chunk, this says where each part starts in it, and where the last ends. */
+    extent *extents; /* For each chunk, this says where each part lies in it. */
+    bool *clustered; /* This says which chunks those are. */
     share *shares;
 } grouping;
 
@@ -51,8 +60,12 @@ void grouping_start(grouping *g, impel_job *job, const impel_tuple *op, footprin
 /* Returns how many chunks suit private tables of that many slots. */
 size_t private_share_count(const grouping *g, size_t slots);
 
-/* Returns how many parts a partition makes. */
+/* These return how many parts a partition makes, and its `part_shift`. */
 size_t part_count(const grouping *g);
+unsigned part_shift_of(const grouping *g);
+
+/* Returns whether a few chunks suggest that a partition by bin would move none. It needs the shares' scratch. */
+bool seems_clustered(const grouping *g, thread_state *local);
 
 /* Each of these takes the scratch and makes the shares, with `own_bytes` for each thread. The second makes a pass over
  * the input, which may fault. */
