@@ -49,6 +49,26 @@ TEST_CASES(bounds_may_lie_outside_the_type_or_between_its_values, 3)
     expect_elements(counts, ((const int[3][2]){{3, 2}, {0, 5}, {2, 1}})[which]);
 }
 
+/* Each bin gets its edge and the float before the next edge. Some edges are 0, or lie halfway between two floats. */
+TEST_ONCE(floats_are_compared_with_the_rounded_edges)
+{
+    const struct {
+        float lower, upper;
+        size_t bins;
+    } cases[] = {{-1, 2, 9},      {0.1F, 0.3F, 30},  {1, 2 - 0x1p-23F, 6},
+                 {-7, -0.5F, 13}, {1000, 1001, 520}, {1000, 1001, 1040}};
+    for (size_t c = 0; c < LENGTH(cases); c++) {
+        const size_t bins = cases[c].bins;
+        const double lower = cases[c].lower, upper = cases[c].upper;
+        TABULATE(float, edges, bins + 1, (lower * (double)(bins - i) + upper * (double)i) / (double)bins);
+        TABULATE(float, x, 2 * (bins + 1), i % 2 ? nextafterf(edges[i / 2], -INFINITY) : edges[i / 2]);
+        TABULATE(int, twos, bins, 2);
+        const impel_range counts = blank(int, bins);
+        expect_ok(impel_histogram(p, input(x, 2 * (bins + 1)), counts, impel_val(lower), impel_val(upper)));
+        expect_elements(counts, twos);
+    }
+}
+
 /* These edges have two levels above them, and neither level ends on a whole group. Every seventh bin is empty. */
 TEST(many_edges_count_the_numbers_on_and_between_them)
 {

@@ -82,6 +82,11 @@ TEST_CPU(a_map_is_widened_only_if_it_must_be)
     expect_elements(out, swapped);
     expect_by("scatter, 32-bit positions", impel_scatter(p, map, map, out));
     expect_elements(out, x);
+    TABULATE(uint64_t, wide, N, i ^ 1);
+    expect_by("gather, 64-bit positions", impel_gather(p, input(wide, N), in, out));
+    expect_elements(out, swapped);
+    expect_by("scatter, 64-bit positions", impel_scatter(p, map, input(wide, N), out));
+    expect_elements(out, x);
     expect_by("gather, consecutive positions", impel_gather(p, input(rising, N), map, out));
     expect_elements(out, swapped);
 }

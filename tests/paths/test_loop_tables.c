@@ -167,6 +167,74 @@ TEST_CPU(products_and_bits_are_scanned_at_each_width)
     EVERY_WAY(uint64_t);
 }
 
+/* The runs are long in the first half and short in the second. An exclusive scan is in place. */
+static void check_keyed_scan(impel_policy p, int which, impel_fn op, bool exclusive)
+{
+    const element e = element_type(which);
+    TABULATE(int, keys, N, i ? keys[i - 1] + (scrambled(i) % (i < N / 2 ? 70 : 3) == 0) : 0);
+    TABULATE(double, numbers, N,
+             i % 41 == 7 && (which == F32 || which == F64) ? NAN : (double)(scrambled(i) % 50 * 2 + 1));
+    const impel_range in = buffer(e.type, NULL, N, false), out = buffer(e.type, NULL, N, false),
+                      expected = buffer(e.type, NULL, N, false);
+    expect_ok(impel_copy(p, input(numbers, N), in));
+    expect_ok(impel_copy(p, in, out));
+    /* Each result is made from the one before it, by the operator's map loop. */
+    for (size_t i = 0; i < N; i++) {
+        const impel_range here = impel_slice(expected, i, 1);
+        if (i && keys[i] == keys[i - 1])
+            expect_ok(impel_transform(p, impel_zip(impel_slice(expected, i - 1, 1), impel_slice(in, i - exclusive, 1)),
+                                      here, op));
+        else
+            expect_ok(exclusive ? impel_fill(p, here, impel_val((int8_t)51))
+                                : impel_copy(p, impel_slice(in, i, 1), here));
+    }
+    expect_ok(exclusive
+                  ? impel_exclusive_scan_by_key(p, input(keys, N), out, out, impel_val((int8_t)51), impel_equal_to, op)
+                  : impel_inclusive_scan_by_key(p, input(keys, N), in, out, impel_equal_to, op));
+    expect(!memcmp(contents(out), contents(expected), N * e.type.size));
+}
+
+TEST_CPU(keyed_scans_restart_within_a_vector)
+{
+    const impel_fn operators[] = {impel_minimum, impel_maximum, impel_plus,   impel_multiplies,
+                                  impel_bit_and, impel_bit_or,  impel_bit_xor};
+    for (int type = I8; type < NUMBER_TYPES; type++)
+        for (size_t k = 0; k < (type == F32 || type == F64 ? 2 : LENGTH(operators)); k++) {
+            describe_case("type %d, operator %zu", type, k);
+            check_keyed_scan(impel_with_threads(p, 1), type, operators[k], false);
+            check_keyed_scan(impel_with_threads(p, 1), type, operators[k], true);
+        }
+}
+
+/* The input is long enough for pieces that end on the output's cache lines, or else short enough for one thread. */
+#define SAME_AT_EACH_OFFSET(T, op, term)                                                                           \
+    FOR_LENGTHS (n, 5003, (8 << 20) / sizeof(T) + 3) {                                                             \
+        TABULATE(T, x, n, term);                                                                                   \
+        T *first = ARRAY(T, n), *moved = ARRAY(T, n + 3);                                                          \
+        expect_ok(impel_inclusive_scan(p, impel_span(x, n), impel_span(first, n), op));                            \
+        expect_ok(impel_inclusive_scan(impel_with_threads(p, 1), impel_span(x, n), impel_span(moved + 3, n), op)); \
+        expect(!memcmp((void *)first, (void *)(moved + 3), n * sizeof(T)));                                        \
+        expect_ok(impel_inclusive_scan(p, impel_mapped(impel_span(x, n), impel_bind(impel_multiplies, (T)1)),      \
+                                       impel_reversed(impel_span(moved, n)), op));                                 \
+        expect(first[n - 1] == moved[0] && first[n / 2] == moved[n - 1 - n / 2]);                                  \
+        buffers_finish();                                                                                          \
+    }
+
+TEST_CPU(the_bits_of_a_floating_scan_depend_neither_on_alignment_nor_on_tiles){
+    SAME_AT_EACH_OFFSET(double, impel_plus, (double)scrambled(i) / 3 - 0x1p63 / 3)
+        SAME_AT_EACH_OFFSET(float, impel_multiplies, 1 + ((double)(scrambled(i) % 1001) - 500) / 1e6)}
+
+TEST_CPU(a_short_floating_scan_reads_its_terms_once)
+{
+    TABULATE(float, x, N, i);
+    TABULATE(float, sums, N, i *(i + 1) / 2);
+    const impel_range out = blank(float, N);
+    forget_paths();
+    expect_ok(impel_inclusive_scan(p, input(x, N), out, impel_plus));
+    expect_path("scan, sequential");
+    expect_elements(out, sums);
+}
+
 /* A tree is a lazy range, with the values that it has if each of its nodes is a call of its own. */
 typedef struct tree {
     impel_range lazy, stored;
@@ -289,6 +357,11 @@ SCENARIO(print_all_results)
         return;
     }
     printf("%a\n", sum);
+    const impel_range sums = blank(float, LONG);
+    expect_ok(impel_inclusive_scan(p, terms, sums, impel_plus));
+    print_hash(sums, impel_type_of(float));
+    expect_ok(impel_exclusive_scan(p, terms, sums, impel_val(-0.0F), impel_plus));
+    print_hash(sums, impel_type_of(float));
     for (int which = I8; which < NUMBER_TYPES; which++)
         print_results(p, which);
 }
@@ -299,7 +372,7 @@ static void expect_generic_bits(const char *setting)
     if (strstr(results, "this processor's loops are"))
         SKIP("this processor cannot run %s", setting);
     expect(!strcmp(results, run_child(&print_all_results, "IMPEL_CPU_LOOPS=generic")));
-    expect_equal(occurrences(results, "\n"), 1 + 18 * (NUMBER_TYPES - I8));
+    expect_equal(occurrences(results, "\n"), 3 + 18 * (NUMBER_TYPES - I8));
 }
 
 TEST_CPU(the_loops_for_avx2_give_the_generic_bits)

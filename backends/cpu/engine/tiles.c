@@ -141,25 +141,35 @@ static window gathered(tile_engine *t, const impel_expr *e, const window *w)
     return window_at(t, 0, w->count, list);
 }
 
-/* Returns the positions of a GATHER of contiguous memory if they are 4-byte integers and not consecutive, and otherwise
- * NULL. Such positions need no widening. Those from *limit on are bad, and are left to `gathered` to report. */
-static const uint32_t *positions32(tile_engine *t, const impel_expr *e, const window *w, size_t *limit)
+/* These are positions for a loop that checks them as it moves elements. Those from `limit` on are bad, and are left to
+ * `gathered` to report. */
+typedef struct raw_positions {
+    const void *list;
+    size_t limit;
+    bool narrow; /* They have 32 bits, and need no widening. */
+} raw_positions;
+
+/* The list is NULL unless the node is a GATHER of contiguous memory, at positions that are not consecutive. */
+static raw_positions raw_positions_of(tile_engine *t, const impel_expr *e, const window *w)
 {
-    const impel_expr *widened = e->args[1];
-    const impel_type type = widened->kind == IMPEL_EXPR_CAST ? widened->args[0]->type : widened->type;
-    if (!impel_expr_contiguous(e->args[0]) || (type.kind != IMPEL_U32 && type.kind != IMPEL_I32))
-        return NULL;
-    *limit = type.kind == IMPEL_I32 ? smaller(e->limit, (size_t)INT32_MAX + 1) : e->limit;
-    const uint32_t *list = evaluate(t, widened->args[0], w, NULL);
-    return t->faulted || list[w->count - 1] - list[0] == w->count - 1 ? NULL : list;
+    if (e->kind != IMPEL_EXPR_GATHER || !impel_expr_contiguous(e->args[0]) || counts_up(e->args[1]))
+        return (raw_positions){.list = NULL};
+    const impel_expr *wide = e->args[1], *source = wide->kind == IMPEL_EXPR_CAST ? wide->args[0] : wide;
+    const bool is_int = source->type.kind == IMPEL_I32, narrow = is_int || source->type.kind == IMPEL_U32;
+    const void *list = evaluate(t, narrow ? source : wide, w, NULL);
+    const size_t last = w->count - 1;
+    if (t->faulted || last == (narrow ? ((const uint32_t *)list)[last] - *(const uint32_t *)list
+                                      : ((const uint64_t *)list)[last] - *(const uint64_t *)list))
+        return (raw_positions){.list = NULL};
+    return (raw_positions){list, is_int ? smaller(e->limit, (size_t)INT32_MAX + 1) : e->limit, narrow};
 }
 
 static void gather(tile_engine *t, const impel_expr *e, const window *w, void *out)
 {
-    size_t limit = 0;
-    const uint32_t *list = positions32(t, e, w, &limit);
-    if (list && loops->moves->gather32(w->count, e->type.size, out, e->args[0]->data, list, limit)) {
-        TRACE_PATH("gather, 32-bit positions");
+    const raw_positions at = raw_positions_of(t, e, w);
+    checked_gather_loop *loop = at.narrow ? loops->moves->gather32 : loops->moves->gather64;
+    if (at.list && loop(w->count, e->type.size, out, e->args[0]->data, at.list, at.limit)) {
+        TRACE_PATH(at.narrow ? "gather, 32-bit positions" : "gather, 64-bit positions");
         return;
     }
     const window source = gathered(t, e, w);
@@ -492,11 +502,11 @@ static void store(tile_engine *t, const impel_expr *target, const window *w, con
     if (t->has_axes && (t->faulted || store_by_axes(t, target, w, values)))
         return;
     const size_t width = target->type.size;
-    size_t limit = 0;
-    const uint32_t *list = target->kind == IMPEL_EXPR_GATHER ? positions32(t, target, w, &limit) : NULL;
-    if (list && loops->moves->scatter32(w->count, width, target->args[0]->data, list, limit, values,
-                                        target->limit * width >= UNCACHED_TARGET_BYTES)) {
-        TRACE_PATH("scatter, 32-bit positions");
+    const raw_positions at = raw_positions_of(t, target, w);
+    checked_scatter_loop *loop = at.narrow ? loops->moves->scatter32 : loops->moves->scatter64;
+    if (at.list && loop(w->count, width, target->args[0]->data, at.list, at.limit, values,
+                        target->limit * width >= UNCACHED_TARGET_BYTES)) {
+        TRACE_PATH(at.narrow ? "scatter, 32-bit positions" : "scatter, 64-bit positions");
         return;
     }
     if (target->kind == IMPEL_EXPR_GATHER) {

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+#ifdef AVX2_LOOPS
+#include <immintrin.h>
+#endif
+
 /* A chain of CHAIN additions, with the few that join the chains, errs by at most 1.2e-6 of the sum of magnitudes. */
 enum { LANES = 8, QUARTERS = 4, CHAIN = 16 };
 
@@ -171,7 +175,40 @@ static void scan_in_order(size_t n, const float *in, float *out, double *sum, co
         *sum = scan_terms(n, in, out, *sum, cuts, NULL);
 }
 
-/* A long scan is split where a run starts in its second half, which changes no result. */
+/* Scans the whole blocks among n terms, and returns how many terms that is. Each block is scanned by itself and then
+ * added to the carry, which so waits only once for a block. The sums are nested, so positive terms never lower one. */
+INLINED size_t scan_blocks(size_t n, const float *in, float *out, double *carry, bool is_exclusive)
+{
+    enum { BLOCK = SCAN_BLOCK_BYTES / sizeof(float) };
+    const size_t whole = n - n % BLOCK;
+#ifdef AVX2_LOOPS
+    const __m256d nothing = _mm256_set1_pd(-0.0);
+    __m256d sum = _mm256_set1_pd(*carry);
+    for (size_t i = 0; i < whole; i += BLOCK) {
+        __m256d own = _mm256_cvtps_pd(_mm_loadu_ps(in + i));
+        own += _mm256_unpacklo_pd(nothing, own);
+        const __m256d pairs = _mm256_unpackhi_pd(own, own), swapped = _mm256_permute2f128_pd(pairs, pairs, 1);
+        const __m128 results = _mm256_cvtpd_ps(sum + (own + _mm256_blend_pd(nothing, swapped, 0xC)));
+        _mm_storeu_ps(out + i, is_exclusive ? _mm_move_ss(_mm_permute_ps(results, 0x90),
+                                                          _mm_cvtpd_ps(_mm256_castpd256_pd128(sum)))
+                                            : results);
+        sum += pairs + swapped;
+    }
+    *carry = sum[0];
+#else
+    for (size_t i = 0; i < whole; i += BLOCK) {
+        const double sum = *carry, pair = (double)in[i] + in[i + 1];
+        const double sums[] = {sum, sum + in[i], sum + pair, sum + (pair + in[i + 2]),
+                               sum + (pair + ((double)in[i + 2] + in[i + 3]))};
+        for (size_t k = 0; k < BLOCK; k++)
+            out[i + k] = (float)sums[k + !is_exclusive];
+        *carry = sums[BLOCK];
+    }
+#endif
+    return whole;
+}
+
+/* A long scan with cuts is split where a run starts in its second half, which changes no result. */
 static void scan(size_t n, const void *terms, void *results, void *carry, const unsigned char *cuts, const void *init,
                  const void *const *bound)
 {
@@ -181,7 +218,8 @@ static void scan(size_t n, const void *terms, void *results, void *carry, const 
     const unsigned char *cut = cuts && n >= SPLIT_TERMS ? memchr(cuts + n / 2, true, n / 4) : NULL;
     (void)bound;
     if (!cut) {
-        scan_in_order(n, in, out, sum, cuts, init);
+        const size_t done = cuts ? 0 : init ? scan_blocks(n, in, out, sum, true) : scan_blocks(n, in, out, sum, false);
+        scan_in_order(n - done, in + done, out + done, sum, cuts, init);
         return;
     }
     /* With an init a run ends at a cut, and without one it starts there. */

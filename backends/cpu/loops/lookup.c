@@ -76,7 +76,7 @@ impel_scan_loop *scan_loop_of(const impel_expr *op)
     if (op->kind == IMPEL_EXPR_CALL)
         return op->function->scan;
     const int kind = operand_kind(op);
-    impel_scan_loop *in_vectors = loops->vector_scans ? (*loops->vector_scans)[kind][op->operation] : NULL;
+    impel_scan_loop *in_vectors = (*loops->vector_scans)[kind][op->operation];
     return in_vectors ? in_vectors : (*loops->scans)[kind][op->operation];
 }
 

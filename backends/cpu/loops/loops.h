@@ -5,16 +5,20 @@
 
 #include <impel/backend.h>
 
+/* These gather and scatter in contiguous memory, at positions of 32 or of 64 bits. They stop at a position that reaches
+ * `limit`, and return false. Only an `uncached` target is worth prefetching. */
+typedef bool checked_gather_loop(size_t n, size_t width, void *to, const void *from, const void *positions,
+                                 size_t limit);
+typedef bool checked_scatter_loop(size_t n, size_t width, void *to, const void *positions, size_t limit,
+                                  const void *from, bool uncached);
+
 /* These move elements of `width` bytes. Strides are in bytes, and nothing overlaps. */
 typedef struct move_loops {
     void (*strided)(size_t n, size_t width, void *to, ptrdiff_t to_stride, const void *from, ptrdiff_t from_stride);
     void (*gather)(size_t n, size_t width, void *to, const void *from, ptrdiff_t stride, const uint64_t *positions);
     void (*scatter)(size_t n, size_t width, void *to, ptrdiff_t stride, const uint64_t *positions, const void *from);
-    /* These gather and scatter with 4-byte positions in contiguous memory. They stop at a position that reaches
-     * `limit`, and return false. Only an `uncached` target is worth prefetching. */
-    bool (*gather32)(size_t n, size_t width, void *to, const void *from, const uint32_t *positions, size_t limit);
-    bool (*scatter32)(size_t n, size_t width, void *to, const uint32_t *positions, size_t limit, const void *from,
-                      bool uncached);
+    checked_gather_loop *gather32, *gather64;
+    checked_scatter_loop *scatter32, *scatter64;
     /* Sets to[i] to offset + stride * positions[i], wrapped to `width`. Without `positions` they are 0, 1 and so on. */
     void (*progression)(size_t n, size_t width, void *to, uint64_t offset, uint64_t stride, const uint64_t *positions);
     bool (*any_reaches)(size_t n, const uint64_t *positions, uint64_t limit);
@@ -139,6 +143,10 @@ typedef struct segment_loops {
 /* Sums n >= 1 products, grouped as the fold of the same products would be. */
 typedef void dot_loop(size_t n, const void *left, const void *right, void *result);
 
+/* Without cuts, a floating sum or product is scanned in blocks of this size, which are counted from the first element
+ * of the loop's call. So its bits are independent of how it is cut into calls if those take whole blocks. */
+enum { SCAN_BLOCK_BYTES = 16 };
+
 /* These stand in for the loops of a sum of floats. The result, the carry and the init are doubles. */
 typedef struct float_sum_loops {
     impel_fold_loop *fold;
@@ -223,8 +231,8 @@ extern fused_table generic_fused, avx2_fused, avx512_fused;
 extern fold_table generic_folds, avx2_folds;
 extern widening_table generic_widening_sums, avx2_widening_sums, avx512_widening_sums;
 extern scan_table generic_scans;
+extern scan_table generic_vector_scans, avx2_vector_scans;
 extern table_loop_table generic_table_loops; /* The folds of a sum of floats are doubles. */
-extern scan_table avx2_vector_scans;         /* It has only the scans that gain from AVX2. */
 
 /* For each set of eight flags, this lists the lanes that are set and then the others, in a byte each. */
 extern __attribute__((visibility("hidden"))) uint64_t set_lanes[256];

@@ -46,14 +46,20 @@ static void scatter(size_t n, size_t width, void *restrict to, ptrdiff_t stride,
     })
 }
 
-INLINED bool gather_checked(size_t n, size_t width, char *restrict to, const char *restrict from,
-                            const uint32_t *positions, size_t limit)
+INLINED size_t position_at(size_t size, const void *positions, size_t i)
+{
+    return size == sizeof(uint32_t) ? ((const uint32_t *)positions)[i] : ((const uint64_t *)positions)[i];
+}
+
+INLINED bool gather_some(size_t first, size_t n, size_t width, char *restrict to, const char *restrict from,
+                         size_t size, const void *positions, size_t limit)
 {
     _Pragma("GCC unroll 16")
-    for (size_t i = 0; i < n; i++) {
-        if (positions[i] >= limit)
+    for (size_t k = 0; k < n; k++) {
+        const size_t at = position_at(size, positions, first + k);
+        if (at >= limit)
             return false;
-        memcpy(to + i * width, from + positions[i] * width, width);
+        memcpy(to + (first + k) * width, from + at * width, width);
     }
     return true;
 }
@@ -61,20 +67,22 @@ INLINED bool gather_checked(size_t n, size_t width, char *restrict to, const cha
 /* The positions for the next call are prefetched, since the processor forgets their stream between the calls. So are a
  * few elements of a large source, since a processor reaches only a few misses at once where the positions come in runs.
  */
-static bool gather32(size_t n, size_t width, void *restrict to, const void *restrict from, const uint32_t *positions,
-                     size_t limit)
+INLINED bool checked_gather(size_t n, size_t width, void *restrict to, const void *restrict from, size_t size,
+                            const void *positions, size_t limit)
 {
-    enum { LINE = 64 / sizeof *positions };
-    const size_t whole = n - n % LINE, prefetched = limit * width >= UNCACHED_TARGET_BYTES ? whole : 0;
-    BY_WIDTH(for (size_t i = 0; i < whole; i += LINE) {
-        __builtin_prefetch((const char *)(positions + i) + POSITIONS_AHEAD_BYTES, 0, 2);
-        for (size_t k = 0; k < LINE && i + GATHER_DISTANCE < prefetched; k += LINE / 2)
-            __builtin_prefetch((const void *)((uintptr_t)from + positions[i + GATHER_DISTANCE + k] * w));
-        if (!gather_checked(LINE, w, (char *)to + i * w, from, positions + i, limit))
+    enum { GROUP = 16 };
+    const size_t whole = n - n % GROUP, prefetched = limit * width >= UNCACHED_TARGET_BYTES ? whole : 0;
+    BY_WIDTH(for (size_t i = 0; i < whole; i += GROUP) {
+        for (size_t line = 0; line < GROUP * size; line += 64)
+            __builtin_prefetch((const char *)positions + i * size + line + POSITIONS_AHEAD_BYTES, 0, 2);
+        for (size_t k = 0; k < GROUP && i + GATHER_DISTANCE < prefetched; k += GROUP / 2)
+            __builtin_prefetch(
+                (const void *)((uintptr_t)from + position_at(size, positions, i + GATHER_DISTANCE + k) * w));
+        if (!gather_some(i, GROUP, w, to, from, size, positions, limit))
             return false;
     })
     BY_WIDTH(for (size_t i = whole; i < n; i++) {
-        if (!gather_checked(1, w, (char *)to + i * w, from, positions + i, limit))
+        if (!gather_some(i, 1, w, to, from, size, positions, limit))
             return false;
     })
     return true;
@@ -87,7 +95,7 @@ static bool gather32(size_t n, size_t width, void *restrict to, const void *rest
         size_t at[COUNT];                                                        \
         UNROLLED for (size_t k = 0; k < (COUNT); k++)                            \
         {                                                                        \
-            at[k] = positions[i + k];                                            \
+            at[k] = position_at(size, positions, i + k);                         \
             if (at[k] >= limit)                                                  \
                 return false;                                                    \
         }                                                                        \
@@ -95,19 +103,32 @@ static bool gather32(size_t n, size_t width, void *restrict to, const void *rest
             memcpy((char *)to + at[k] * w, (const char *)from + (i + k) * w, w); \
     }
 
-static bool scatter32(size_t n, size_t width, void *restrict to, const uint32_t *positions, size_t limit,
-                      const void *restrict from, bool uncached)
+INLINED bool checked_scatter(size_t n, size_t width, void *restrict to, const void *restrict from, size_t size,
+                             const void *positions, size_t limit, bool uncached)
 {
     const size_t ahead = uncached && n > PREFETCH_DISTANCE ? n - PREFETCH_DISTANCE : 0;
     size_t i = 0;
     BY_WIDTH(for (; i < ahead; i++) {
-        __builtin_prefetch((const void *)((uintptr_t)to + positions[i + PREFETCH_DISTANCE] * w), 1);
+        __builtin_prefetch((const void *)((uintptr_t)to + position_at(size, positions, i + PREFETCH_DISTANCE) * w), 1);
         PUT_TOGETHER(1)
     })
     BY_WIDTH(for (; i + 4 <= n; i += 4) PUT_TOGETHER(4))
     BY_WIDTH(for (; i < n; i++) PUT_TOGETHER(1))
     return true;
 }
+
+#define CHECKED_MOVES(gather_name, scatter_name, T)                                                                   \
+    static bool gather_name(size_t n, size_t width, void *to, const void *from, const void *positions, size_t limit)  \
+    {                                                                                                                 \
+        return checked_gather(n, width, to, from, sizeof(T), positions, limit);                                       \
+    }                                                                                                                 \
+    static bool scatter_name(size_t n, size_t width, void *to, const void *positions, size_t limit, const void *from, \
+                             bool uncached)                                                                           \
+    {                                                                                                                 \
+        return checked_scatter(n, width, to, from, sizeof(T), positions, limit, uncached);                            \
+    }
+CHECKED_MOVES(gather32, scatter32, uint32_t)
+CHECKED_MOVES(gather64, scatter64, uint64_t)
 
 static void progression(size_t n, size_t width, void *restrict to, uint64_t offset, uint64_t stride,
                         const uint64_t *positions)
@@ -174,5 +195,6 @@ static void store_fence(void)
 #endif
 }
 
-const move_loops FOR_THIS_ISA(moves) = {strided,     gather,      scatter, gather32,          scatter32,  progression,
-                                        any_reaches, consecutive, clamp,   copy_non_temporal, store_fence};
+const move_loops FOR_THIS_ISA(moves) = {strided,    gather,      scatter,     gather32,    gather64, scatter32,
+                                        scatter64,  progression, any_reaches, consecutive, clamp,    copy_non_temporal,
+                                        store_fence};

@@ -14,7 +14,6 @@ const loop_table FOR_THIS_ISA(loops) = {
 #endif
 #ifdef AVX2_LOOPS
     .function_variant = 1,
-    .vector_scans = &avx2_vector_scans,
     .simd_insertion[0] = avx2_simd_insertion,
     .quicksort = &FOR_THIS_ISA(quicksort),
 #endif
@@ -29,6 +28,7 @@ const loop_table FOR_THIS_ISA(loops) = {
     .folds = &AT_MOST_AVX2(folds),
     .widening_sums = &FOR_THIS_ISA(widening_sums),
     .scans = &generic_scans,
+    .vector_scans = &AT_MOST_AVX2(vector_scans),
     .table_loops = &generic_table_loops,
     .run_sums = &AT_MOST_AVX2(run_sums),
     .segments = &AT_MOST_AVX2(segments),

@@ -23,7 +23,7 @@ typedef struct loop_table {
     widening_table *widening_sums;
     scan_table *scans;
     table_loop_table *table_loops;
-    scan_table *vector_scans; /* These replace some scans. It is NULL if the instruction set has none. */
+    scan_table *vector_scans; /* These replace some scans. */
     run_sum_table *run_sums;
     const segment_loops *segments;
     const vector_segment_loops *vector_segments;

@@ -1,8 +1,50 @@
-/* These loops scan in vectors where that changes no result: operators on integers, minima and maxima. */
+/* These loops scan several elements at once. They use vectors where that changes no result, as for integers, minima
+ * and maxima, and short blocks for the other sums and products. */
 #include "backends/common/operations.h"
 #include "backends/cpu/loops/loops.h"
 
-#ifdef AVX2_LOOPS
+/* These operations take several cycles, and in a plain loop each would wait for the one before. So a block is scanned
+ * by itself and then combined with the carry, which waits only once for a block. A running sum of positive terms still
+ * never falls. `keep` stops the compiler from regrouping integers, and from starting another product before the
+ * carry's. */
+#define IN_BLOCKS(operation, kind, T, operator, keep)                                                                  \
+    static void scan_##operation##_##kind(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts, \
+                                          const void *init, const void *const *bound)                                  \
+    {                                                                                                                  \
+        enum { BLOCK = SCAN_BLOCK_BYTES / sizeof(T) };                                                                 \
+        const size_t whole = cuts ? 0 : n - n % BLOCK;                                                                 \
+        const T *x = in;                                                                                               \
+        T running = *(T *)carry, *results = out;                                                                       \
+        for (size_t i = 0; i < whole; i += BLOCK) {                                                                    \
+            T own[BLOCK] = {x[i]};                                                                                     \
+            for (size_t k = 1; k < BLOCK; k++)                                                                         \
+                own[k] = own[k - 1] operator x[i + k];                                                                 \
+            keep(own[BLOCK - 1]);                                                                                      \
+            const T before = running;                                                                                  \
+            running = before operator own[BLOCK - 1];                                                                  \
+            keep(running);                                                                                             \
+            keep(own[0]);                                                                                              \
+            results[init ? i : i + BLOCK - 1] = init ? before : running;                                               \
+            for (size_t k = 0; k + 1 < BLOCK; k++)                                                                     \
+                results[i + k + (init != NULL)] = before operator own[k];                                              \
+        }                                                                                                              \
+        *(T *)carry = running;                                                                                         \
+        generic_scans[IMPEL_##kind][IMPEL_##operation](n - whole, x + whole, results + whole, carry, cuts, init,       \
+                                                       bound);                                                         \
+    }
+#define AS_IT_IS(x) __asm__ volatile("" : "+r"(x))
+IN_BLOCKS(PLUS, F64, double, +, (void))
+IN_BLOCKS(MULTIPLIES, F32, float, *, (void))
+IN_BLOCKS(MULTIPLIES, F64, double, *, (void))
+IN_BLOCKS(MULTIPLIES, U64, uint64_t, *, AS_IT_IS)
+#define BLOCK_ENTRIES                                                                                         \
+    [IMPEL_F64][IMPEL_PLUS] = scan_PLUS_F64, [IMPEL_F32][IMPEL_MULTIPLIES] = scan_MULTIPLIES_F32,             \
+    [IMPEL_F64][IMPEL_MULTIPLIES] = scan_MULTIPLIES_F64, [IMPEL_I64][IMPEL_MULTIPLIES] = scan_MULTIPLIES_U64, \
+    [IMPEL_U64][IMPEL_MULTIPLIES] = scan_MULTIPLIES_U64,
+
+#ifndef AVX2_LOOPS
+scan_table generic_vector_scans = {BLOCK_ENTRIES};
+#else
 #include <immintrin.h>
 #include <math.h>
 #include <string.h>
@@ -17,23 +59,26 @@ INLINED void store(void *to, __m256i x)
     _mm256_storeu_si256(to, x);
 }
 
-INLINED __m256i add(size_t width, __m256i a, __m256i b)
+/* Returns all ones in the lanes that continue a run. */
+INLINED __m256i continuing(size_t width, const unsigned char *cuts)
 {
-    return width == 1   ? _mm256_add_epi8(a, b)
-           : width == 2 ? _mm256_add_epi16(a, b)
-           : width == 4 ? _mm256_add_epi32(a, b)
-                        : _mm256_add_epi64(a, b);
+    const void *at = cuts;
+    const __m256i none = _mm256_setzero_si256();
+    return width == 1   ? _mm256_cmpeq_epi8(load(at), none)
+           : width == 2 ? _mm256_cmpeq_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128(at)), none)
+           : width == 4 ? _mm256_cmpeq_epi32(_mm256_cvtepu8_epi32(_mm_loadl_epi64(at)), none)
+                        : _mm256_cmpeq_epi64(_mm256_cvtepu8_epi64(_mm_loadu_si32(at)), none);
 }
 
-/* Returns all ones in the lanes that continue a run. */
-INLINED __m256i continuing(size_t width, const unsigned char *heads)
+INLINED bool any_cut(size_t width, const unsigned char *cuts)
 {
-    const void *at = heads;
-    const __m256i flags = width == 1   ? load(at)
-                          : width == 2 ? _mm256_cvtepu8_epi16(_mm_loadu_si128(at))
-                          : width == 4 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64(at))
-                                       : _mm256_cvtepu8_epi64(_mm_loadu_si32(at));
-    return add(width, flags, _mm256_set1_epi8(-1));
+    uint64_t any = 0;
+    for (size_t k = 0; k < 32 / width; k += sizeof any) {
+        uint64_t some = 0;
+        memcpy(&some, cuts + k, width == 8 ? 4 : sizeof some);
+        any |= some;
+    }
+    return any;
 }
 
 /* Returns the last lane of each half, repeated throughout that half. */
@@ -46,81 +91,6 @@ INLINED __m256i last_of_halves(size_t width, __m256i x)
     return _mm256_shuffle_epi8(x, last);
 }
 
-/* Returns the inclusive sums of one vector. Each half of *carry holds the sum before it, and then the sum after it. */
-INLINED __m256i sum_lanes(size_t width, __m256i x, __m256i open, __m256i *carry)
-{
-    const __m256i ones = _mm256_set1_epi8(-1);
-#define REACH_BACK(bytes)                                                            \
-    if (width <= (bytes)) {                                                          \
-        x = add(width, x, _mm256_and_si256(open, _mm256_slli_si256(x, bytes)));      \
-        open = _mm256_and_si256(open, _mm256_alignr_epi8(open, ones, 16 - (bytes))); \
-    }
-    REACH_BACK(1) REACH_BACK(2) REACH_BACK(4) REACH_BACK(8) const __m256i totals = last_of_halves(width, x);
-    const __m256i through = last_of_halves(width, open);
-    const __m256i swapped_totals = _mm256_permute2x128_si256(totals, totals, 1);
-    const __m256i swapped_through = _mm256_permute2x128_si256(through, through, 1);
-    const __m256i middle = add(width, _mm256_blend_epi32(totals, swapped_totals, 0xF0),
-                               _mm256_and_si256(_mm256_blend_epi32(through, swapped_through, 0xF0), *carry));
-    const __m256i before = _mm256_blend_epi32(*carry, middle, 0xF0);
-    *carry = add(width, _mm256_blend_epi32(swapped_totals, totals, 0xF0),
-                 _mm256_and_si256(_mm256_blend_epi32(swapped_through, through, 0xF0), middle));
-    return add(width, x, _mm256_and_si256(open, before));
-}
-
-/* Does the same for a vector in which no run starts. */
-INLINED __m256i sum_whole(size_t width, __m256i x, __m256i *carry)
-{
-#define ADD_BACK(bytes) x = width <= (bytes) ? add(width, x, _mm256_slli_si256(x, bytes)) : x;
-    ADD_BACK(1) ADD_BACK(2) ADD_BACK(4) ADD_BACK(8) const __m256i totals = last_of_halves(width, x);
-    const __m256i swapped = _mm256_permute2x128_si256(totals, totals, 1);
-    x = add(width, add(width, x, _mm256_blend_epi32(_mm256_setzero_si256(), swapped, 0xF0)), *carry);
-    *carry = add(width, *carry, add(width, totals, swapped));
-    return x;
-}
-
-INLINED __m256i sum_vector(size_t width, __m256i x, const unsigned char *heads, __m256i *carry)
-{
-    uint32_t any = 0;
-    for (size_t k = 0; heads && k < 32 / width; k += sizeof any) {
-        uint32_t four;
-        memcpy(&four, heads + k, sizeof four);
-        any |= four;
-    }
-    return any ? sum_lanes(width, x, continuing(width, heads), carry) : sum_whole(width, x, carry);
-}
-
-/* An exclusive scan is the inclusive one of the same runs, less the element and plus the init. Its cuts come one
- * element earlier, and the one before the first is already in the carry. */
-#define SUM(kind, T)                                                                                               \
-    static void sum_##kind(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts,            \
-                           const void *init, const void *const *bound)                                             \
-    {                                                                                                              \
-        typedef T lanes __attribute__((vector_size(32)));                                                          \
-        enum { LANES = 32 / sizeof(T) };                                                                           \
-        const size_t whole = n - n % LANES;                                                                        \
-        const T start = init ? *(const T *)init : 0;                                                               \
-        __m256i running = (__m256i)((lanes){0} + (T)(*(T *)carry - start));                                        \
-        unsigned char first[LANES] = {false};                                                                      \
-        if (init && cuts && whole)                                                                                 \
-            memcpy(first + 1, cuts, LANES - 1);                                                                    \
-        for (size_t i = 0; i < whole && init; i += LANES) {                                                        \
-            const __m256i x = load((const T *)in + i);                                                             \
-            const __m256i sums = sum_vector(sizeof(T), x, !cuts ? NULL : i ? cuts + i - 1 : first, &running);      \
-            store((T *)out + i, (__m256i)((lanes)sums - (lanes)x + start));                                        \
-        }                                                                                                          \
-        for (size_t i = 0; i < whole && !init; i += LANES)                                                         \
-            store((T *)out + i, sum_vector(sizeof(T), load((const T *)in + i), cuts ? cuts + i : NULL, &running)); \
-        *(T *)carry = init && cuts && whole && cuts[whole - 1] ? start : (T)(((lanes)running)[0] + start);         \
-        _mm256_zeroupper();                                                                                        \
-        if (whole < n)                                                                                             \
-            generic_scans[IMPEL_##kind][IMPEL_PLUS](n - whole, (const T *)in + whole, (T *)out + whole, carry,     \
-                                                    cuts ? cuts + whole : NULL, init, bound);                      \
-    }
-SUM(U8, uint8_t)
-SUM(U16, uint16_t)
-SUM(U32, uint32_t)
-SUM(U64, uint64_t)
-
 INLINED __m256i repeated(size_t width, const void *element)
 {
     int64_t bits = 0;
@@ -131,7 +101,7 @@ INLINED __m256i repeated(size_t width, const void *element)
                         : _mm256_set1_epi64x(bits);
 }
 
-/* Returns each half with its lanes moved up by `bytes`, and those of `neutral` in the lowest ones. */
+/* Returns each half with its lanes moved up by `bytes`, and the highest of `neutral` in the lowest ones. */
 INLINED __m256i moved_up(__m256i x, size_t bytes, __m256i neutral)
 {
     return bytes == 1   ? _mm256_alignr_epi8(x, neutral, 15)
@@ -165,8 +135,16 @@ INLINED __m256i last_lane(size_t width, __m256i x)
                       : _mm256_permute4x64_epi64(width == 8 ? x : last_of_halves(width, x), 0xFF);
 }
 
-/* Returns the last lane of `before`, and then all but the last of x. */
-#define AFTER(width, before, x) _mm256_alignr_epi8(x, _mm256_permute2x128_si256(before, x, 0x21), 16 - (width))
+INLINED __m256i low_halves(__m256i first, __m256i second)
+{
+    return _mm256_inserti128_si256(first, _mm256_castsi256_si128(second), 1);
+}
+
+/* Returns the last lane of `before`, which has it throughout, and then all but the last of x. */
+INLINED __m256i after(size_t width, __m256i before, __m256i x)
+{
+    return moved_up(x, width, low_halves(before, x));
+}
 
 /* These are the instructions that do the same in one step, where there are any. Those for floating numbers return their
  * second operand if the two are equal, and are wrong for a NaN. */
@@ -185,56 +163,123 @@ INLINED __m256i last_lane(size_t width, __m256i x)
 IN_ONE_STEP(MINIMUM, min)
 IN_ONE_STEP(MAXIMUM, max)
 
+/* These take a comparison and a blend. With cuts as well, the scalar loop is faster. */
+INLINED bool lacks_instruction(impel_operation operation, impel_kind kind)
+{
+    return (operation == IMPEL_MINIMUM || operation == IMPEL_MAXIMUM) && (kind == IMPEL_I64 || kind == IMPEL_U64);
+}
+
 #define PICK_EXTREME(operation, kind, T, CLASS)                                                    \
-    INLINED __m256i pick_##operation##_##kind(bool has_nan, __m256i a, __m256i b)                  \
+    static inline __m256i pick_##operation##_##kind(bool has_nan, __m256i a, __m256i b)            \
     {                                                                                              \
         typedef T lanes __attribute__((vector_size(32)));                                          \
-        if (!has_nan && IMPEL_##kind != IMPEL_I64 && IMPEL_##kind != IMPEL_U64)                    \
+        if (!has_nan && !lacks_instruction(IMPEL_##operation, IMPEL_##kind))                       \
             return one_step_##operation(IMPEL_##kind, a, b);                                       \
         return _mm256_blendv_epi8(a, b, (__m256i)REPLACES_##operation(CLASS, (lanes)a, (lanes)b)); \
     }
-#define PICK_BY_OPERATOR(operation, kind, T, operator)                            \
-    INLINED __m256i pick_##operation##_##kind(bool has_nan, __m256i a, __m256i b) \
-    {                                                                             \
-        typedef T lanes __attribute__((vector_size(32)));                         \
-        (void)has_nan;                                                            \
-        return (__m256i)((lanes)a operator(lanes) b);                             \
+#define PICK_BY_OPERATOR(operation, kind, T, operator)                                  \
+    static inline __m256i pick_##operation##_##kind(bool has_nan, __m256i a, __m256i b) \
+    {                                                                                   \
+        typedef T lanes __attribute__((vector_size(32)));                               \
+        (void)has_nan;                                                                  \
+        return (__m256i)((lanes)a operator(lanes) b);                                   \
     }
 
-/* Among NaNs there is no `identity`, but repeating an earlier number changes no minimum or maximum either. A scan with
- * cuts is left to the scalar loop. */
-#define SCAN(operation, kind, T, CLASS, identity)                                                                      \
-    INLINED __m256i scan_lanes_##operation##_##kind(bool has_nan, __m256i x, __m256i *running)                         \
+/* AVX2 cannot multiply bytes, so the even and the odd ones are multiplied as halves of words. */
+static inline __m256i pick_MULTIPLIES_U8(bool has_nan, __m256i a, __m256i b)
+{
+    const __m256i low = _mm256_set1_epi16(0xFF);
+    (void)has_nan;
+    return (_mm256_mullo_epi16(a, b) & low) | _mm256_mullo_epi16(a & ~low, _mm256_srli_epi16(b, 8));
+}
+
+/* All that takes this is inlined, so its members are constants. */
+typedef struct lane_operator {
+    size_t width;
+    __m256i (*pick)(bool has_nan, __m256i earlier, __m256i later);
+    __m256i identity;
+    bool identity_is_zero;
+    bool has_nan;
+    bool has_cuts;
+} lane_operator;
+
+/* Combines the lanes that are `open`, and leaves the others as they are in `later`. */
+INLINED __m256i join(const lane_operator *op, __m256i earlier, __m256i later, __m256i open)
+{
+    if (!op->has_cuts)
+        return op->pick(op->has_nan, earlier, later);
+    if (op->identity_is_zero)
+        return op->pick(op->has_nan, earlier & open, later);
+    return _mm256_blendv_epi8(later, op->pick(op->has_nan, earlier, later), open);
+}
+
+/* Returns the inclusive scan of one vector. Each lane of *running holds the result before it, and then that after it.
+ * A lane is `open` while no run starts among the lanes that it has taken in. Among NaNs there is no identity, but
+ * repeating an earlier number changes no minimum or maximum either. */
+INLINED __m256i scan_lanes(const lane_operator *op, __m256i x, __m256i open, __m256i *running)
+{
+    const size_t width = op->width;
+    const __m256i neutral = op->has_nan ? first_of_halves(width, x) : op->identity;
+    const __m256i ones = _mm256_set1_epi8(-1), before = *running;
+    _Pragma("GCC unroll 4")
+    for (int step = __builtin_ctzl(width); step < 4; step++) {
+        x = join(op, moved_up(x, (size_t)1 << step, neutral), x, open);
+        open &= moved_up(open, (size_t)1 << step, ones);
+    }
+    x = join(op, low_halves(neutral, last_of_halves(width, x)), x, open);
+    open &= low_halves(ones, last_of_halves(width, open));
+    *running = join(op, before, last_lane(width, x), last_lane(width, open));
+    return join(op, before, x, open);
+}
+
+/* An exclusive scan is the inclusive one, a lane later, of runs that start with the init in place of their cut. */
+INLINED __m256i scan_vector(lane_operator op, __m256i x, const unsigned char *cuts, const __m256i *init,
+                            __m256i *running)
+{
+    const __m256i before = *running, open = op.has_cuts ? continuing(op.width, cuts) : x;
+    const __m256i results =
+        scan_lanes(&op, op.has_cuts && init ? _mm256_blendv_epi8(*init, x, open) : x, open, running);
+    return init ? after(op.width, before, results) : results;
+}
+
+#define WITH(has_nan, has_cuts) ((lane_operator){sizeof(number), pick, neutral, identity == 0, has_nan, has_cuts})
+#define SCAN(operation, kind, T, CLASS, IDENTITY)                                                                      \
+    INLINED void scan_vectors_##operation##_##kind(size_t n, const T *in, T *out, T *carry, const unsigned char *cuts, \
+                                                   const __m256i *init)                                                \
     {                                                                                                                  \
-        const __m256i neutral = has_nan ? first_of_halves(sizeof(T), x) : repeated(sizeof(T), &(T){identity});         \
-        _Pragma("GCC unroll 4")                                                                                        \
-        for (size_t bytes = sizeof(T); bytes < 16; bytes *= 2)                                                         \
-            x = pick_##operation##_##kind(has_nan, moved_up(x, bytes, neutral), x);                                    \
-        x = pick_##operation##_##kind(has_nan, _mm256_permute2x128_si256(neutral, last_of_halves(sizeof(T), x), 0x20), \
-                                      x);                                                                              \
-        const __m256i before = *running;                                                                               \
-        *running = pick_##operation##_##kind(has_nan, before, last_lane(sizeof(T), x));                                \
-        return pick_##operation##_##kind(has_nan, before, x);                                                          \
+        typedef T number, lanes __attribute__((vector_size(32)));                                                      \
+        __m256i (*const pick)(bool, __m256i, __m256i) = pick_##operation##_##kind;                                     \
+        const T identity = IDENTITY;                                                                                   \
+        const __m256i neutral = repeated(sizeof(T), &identity);                                                        \
+        const bool starts_with_nan = init && CLASS##_HAS_NAN((lanes)*init, (lanes)*init);                              \
+        __m256i running = repeated(sizeof(T), carry);                                                                  \
+        for (size_t i = 0; i < n; i += 32 / sizeof(T)) {                                                               \
+            const __m256i x = load(in + i);                                                                            \
+            const bool has_nan = __builtin_expect(CLASS##_HAS_NAN((lanes)x, (lanes)running), false);                   \
+            if (cuts && any_cut(sizeof(T), cuts + i))                                                                  \
+                store(out + i, has_nan || starts_with_nan                                                              \
+                                   ? scan_vector(WITH(true, true), x, cuts + i, init, &running)                        \
+                                   : scan_vector(WITH(false, true), x, cuts + i, init, &running));                     \
+            else                                                                                                       \
+                store(out + i, has_nan ? scan_vector(WITH(true, false), x, NULL, init, &running)                       \
+                                       : scan_vector(WITH(false, false), x, NULL, init, &running));                    \
+        }                                                                                                              \
+        memcpy(carry, &running, sizeof(T));                                                                            \
     }                                                                                                                  \
     static void scan_##operation##_##kind(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts, \
                                           const void *init, const void *const *bound)                                  \
     {                                                                                                                  \
-        typedef T lanes __attribute__((vector_size(32)));                                                              \
-        enum { LANES = 32 / sizeof(T) };                                                                               \
-        const size_t whole = cuts ? 0 : n - n % LANES;                                                                 \
-        __m256i running = repeated(sizeof(T), carry);                                                                  \
-        for (size_t i = 0; i < whole; i += LANES) {                                                                    \
-            const __m256i x = load((const T *)in + i), before = running;                                               \
-            const __m256i results = __builtin_expect(CLASS##_HAS_NAN((lanes)x, (lanes)running), false)                 \
-                                        ? scan_lanes_##operation##_##kind(true, x, &running)                           \
-                                        : scan_lanes_##operation##_##kind(false, x, &running);                         \
-            store((T *)out + i, init ? AFTER(sizeof(T), before, results) : results);                                   \
-        }                                                                                                              \
-        memcpy(carry, &running, sizeof(T));                                                                            \
+        const size_t whole =                                                                                           \
+            cuts && lacks_instruction(IMPEL_##operation, IMPEL_##kind) ? 0 : n - n % (32 / sizeof(T));                 \
+        if (init)                                                                                                      \
+            scan_vectors_##operation##_##kind(whole, in, out, carry, cuts,                                             \
+                                              (const __m256i[]){repeated(sizeof(T), init)});                           \
+        else                                                                                                           \
+            scan_vectors_##operation##_##kind(whole, in, out, carry, cuts, NULL);                                      \
         _mm256_zeroupper();                                                                                            \
         if (whole < n)                                                                                                 \
             generic_scans[IMPEL_##kind][IMPEL_##operation](n - whole, (const T *)in + whole, (T *)out + whole, carry,  \
-                                                           cuts, init, bound);                                         \
+                                                           cuts ? cuts + whole : NULL, init, bound);                   \
     }
 
 /* These are the two ends of each type's order, apart from NaN. */
@@ -251,21 +296,22 @@ FLOATING_TYPES(EXTREMES)
 
 /* This calls X(operation, operator, identity, bits) for the scans that take no notice of a sign. AVX2 cannot multiply
  * 64 bits. */
-#define BITWISE_SCANS(X, bits) X(BIT_AND, &, UINT##bits##_MAX, bits) X(BIT_OR, |, 0, bits) X(BIT_XOR, ^, 0, bits)
-#define NARROW_SCANS(X, bits) BITWISE_SCANS(X, bits) X(MULTIPLIES, *, 1, bits)
-#define UNSIGNED_SCANS(X) NARROW_SCANS(X, 8) NARROW_SCANS(X, 16) NARROW_SCANS(X, 32) BITWISE_SCANS(X, 64)
+#define SCANS_OF(X, bits) \
+    X(PLUS, +, 0, bits) X(BIT_AND, &, UINT##bits##_MAX, bits) X(BIT_OR, |, 0, bits) X(BIT_XOR, ^, 0, bits)
+#define UNSIGNED_SCANS(X) \
+    SCANS_OF(X, 8) SCANS_OF(X, 16) SCANS_OF(X, 32) SCANS_OF(X, 64) X(MULTIPLIES, *, 1, 16) X(MULTIPLIES, *, 1, 32)
 #define UNSIGNED_SCAN(operation, operator, identity, bits)         \
     PICK_BY_OPERATOR(operation, U##bits, uint##bits##_t, operator) \
     SCAN(operation, U##bits, uint##bits##_t, INTEGER, identity)
 UNSIGNED_SCANS(UNSIGNED_SCAN)
+SCAN(MULTIPLIES, U8, uint8_t, INTEGER, 1)
 
 #define EXTREME_ENTRIES(kind, ...) \
     [IMPEL_##kind][IMPEL_MINIMUM] = scan_MINIMUM_##kind, [IMPEL_##kind][IMPEL_MAXIMUM] = scan_MAXIMUM_##kind,
-#define SUM_ENTRIES(bits) [IMPEL_I##bits][IMPEL_PLUS] = sum_U##bits, [IMPEL_U##bits][IMPEL_PLUS] = sum_U##bits,
 #define UNSIGNED_ENTRIES(operation, operator, identity, bits)        \
     [IMPEL_I##bits][IMPEL_##operation] = scan_##operation##_U##bits, \
     [IMPEL_U##bits][IMPEL_##operation] = scan_##operation##_U##bits,
-#define ALL_SUM_ENTRIES SUM_ENTRIES(8) SUM_ENTRIES(16) SUM_ENTRIES(32) SUM_ENTRIES(64)
 #define ALL_EXTREME_ENTRIES INTEGER_TYPES(EXTREME_ENTRIES) FLOATING_TYPES(EXTREME_ENTRIES)
-scan_table avx2_vector_scans = {ALL_SUM_ENTRIES ALL_EXTREME_ENTRIES UNSIGNED_SCANS(UNSIGNED_ENTRIES)};
+scan_table avx2_vector_scans = {BLOCK_ENTRIES ALL_EXTREME_ENTRIES UNSIGNED_SCANS(UNSIGNED_ENTRIES)
+                                    UNSIGNED_ENTRIES(MULTIPLIES, *, 1, 8)};
 #endif

@@ -1,5 +1,5 @@
-/* This finds the first least and the first greatest element. Each thread keeps a candidate for either. It takes chunks
- * in rising order, so only a strictly better element replaces a candidate. */
+/* This finds the first least and the first greatest element. Each thread keeps a candidate for either. Under a function
+ * it takes chunks in rising order, so only a strictly better element replaces a candidate. */
 #include "backends/cpu/engine/schedule.h"
 #include "backends/cpu/primitives/primitives.h"
 
@@ -12,6 +12,8 @@ typedef struct extreme_state {
     schedule s;
     const impel_extreme_task *task;
     size_t copies; /* A candidate is repeated this often, so that it can be compared with a whole tile. */
+    /* Numbers that lie in memory are searched only at the end. Until then a candidate has the position of its piece. */
+    bool locates_last;
 } extreme_state;
 
 typedef struct candidate {
@@ -50,8 +52,7 @@ static void set_best(const extreme_state *state, candidate *best, const void *co
     }
 }
 
-/* Folds numbers that are in their built-in order, and searches for the result only if it is better than the
- * candidate. */
+/* Folds numbers that are in their built-in order. Of two equal results, that of the earlier piece stays. */
 static void update_from_numbers(const extreme_state *state, tile_engine *t, int goal, candidate *best,
                                 const void *numbers, size_t first, size_t count)
 {
@@ -62,10 +63,12 @@ static void update_from_numbers(const extreme_state *state, tile_engine *t, int 
     _Alignas(uint64_t) unsigned char value[sizeof(uint64_t)];
     const void *found[IMPEL_MAX_COLUMNS] = {value};
     builtin_fold_loop(type, lowest ? IMPEL_MINIMUM : IMPEL_MAXIMUM)(count, numbers, value, NULL);
-    if (best->position != SIZE_MAX && !*better_than(t, task, goal, 1, found, 0, as_read(best->copies)))
+    const void *const *held = as_read(best->copies);
+    if (best->position != SIZE_MAX && (first < best->position ? *better_than(t, task, goal, 1, held, 0, found)
+                                                              : !*better_than(t, task, goal, 1, found, 0, held)))
         return;
     set_best(state, best, found, 0);
-    best->position = first + locate_loop_of(type)(count, numbers, value);
+    best->position = first + (state->locates_last ? 0 : locate_loop_of(type)(count, numbers, value));
 }
 
 /* Makes one of the best elements the candidate. Each round compares one half with the other. An odd element in the
@@ -110,8 +113,8 @@ static void start_candidates(schedule *s, thread_state *local)
     char *memory = (char *)own + whole_lines(sizeof *own);
     for (int k = 0; k < GOALS; k++) {
         own->best[k].position = SIZE_MAX;
-        memory = lay_out_columns(s->buffered, state->copies, memory, own->best[k].copies);
-        memory = lay_out_columns(s->buffered, state->copies, memory, own->rounds[k]);
+        memory = lay_out_columns(&state->task->in, state->copies, memory, own->best[k].copies);
+        memory = lay_out_columns(&state->task->in, state->copies, memory, own->rounds[k]);
     }
 }
 
@@ -124,7 +127,10 @@ static bool update_from_chunk(schedule *s, thread_state *local, chunk part)
     for (size_t done = 0; done < part.count && !t->faulted; done += s->buffer_length) {
         const size_t count = smaller(s->buffer_length, part.count - done);
         const void *columns[IMPEL_MAX_COLUMNS];
-        read_span(t, &task->in, part.first + done, count, local->columns, true, columns);
+        if (state->locates_last)
+            columns[0] = element_at(task->in.column[0], part.first + done);
+        else
+            read_span(t, &task->in, part.first + done, count, local->columns, true, columns);
         for (int goal = 0; goal < GOALS && !t->faulted; goal++) {
             if (result_for(task, goal) && task->order.direction)
                 update_from_numbers(state, t, goal, &own->best[goal], columns[0], part.first + done, count);
@@ -173,7 +179,19 @@ static size_t best_of_threads(const extreme_state *state, size_t threads, int go
     }
     if (impel_expr_can_fail(state->task->order.less))
         test_order(state, &engine, best);
-    return best->position;
+    const impel_expr *in = state->task->in.column[0];
+    const size_t from = best->position;
+    return from + (state->locates_last
+                       ? locate_loop_of(in->type)(state->task->n - from, element_at(in, from), best->copies[0])
+                       : 0);
+}
+
+/* A long piece is read faster, but one piece is searched again by one thread. */
+static size_t piece_length(const extreme_state *state)
+{
+    const size_t least = RUN_PIECE_BYTES / tuple_bytes(&state->task->in);
+    const size_t part = state->s.n / (size_t)state->s.threads / EXTREME_PIECES;
+    return state->locates_last ? align_up(larger(part, 1), least) : least;
 }
 
 impel_status cpu_extreme(impel_job *job, const impel_extreme_task *task)
@@ -185,12 +203,14 @@ impel_status cpu_extreme(impel_job *job, const impel_extreme_task *task)
     extreme_state state;
     state.task = task;
     schedule_start(&state.s, job, task->n, &nodes);
-    schedule_by_time(&state.s);
+    (task->order.direction ? schedule_by_cost : schedule_by_time)(&state.s);
+    state.s.unordered = task->order.direction;
+    state.locates_last = task->order.direction && impel_expr_contiguous(task->in.column[0]);
     state.copies = task->order.direction ? 1 : state.s.tile_length;
     state.s.chunk_length = balanced_length(&state.s, READ_ONCE_CHUNK_BYTES, bytes);
-    state.s.buffered = &task->in;
+    state.s.buffered = state.locates_last ? NULL : &task->in;
     state.s.buffer_length =
-        task->order.direction ? smaller(state.s.chunk_length, RUN_PIECE_BYTES / bytes) : state.s.tile_length;
+        task->order.direction ? smaller(state.s.chunk_length, piece_length(&state)) : state.s.tile_length;
     state.s.extra_bytes = whole_lines(sizeof(thread_candidates)) + columns_size(&task->in, state.copies) * 2 * GOALS;
     state.s.enter = start_candidates;
     state.s.visit = update_from_chunk;

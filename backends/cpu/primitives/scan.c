@@ -17,6 +17,7 @@ typedef struct scan_state {
     bool direct;     /* Each column goes unchanged to contiguous memory. */
     bool marked;     /* The keys are marks, and some positions may lie outside the segments. */
     size_t step;     /* An uncached input is scanned in steps of this length between prefetches. Otherwise it is 0. */
+    size_t block;    /* A piece is a multiple of this length, unless it ends its chunk. */
     char *totals;    /* Unless the scan is sequential, each chunk has its total here. */
     carry running;   /* Only a sequential scan changes this. */
     accumulator init;
@@ -184,6 +185,25 @@ static size_t piece_length(const scan_state *state, const tile_engine *t, size_t
     return past_line ? state->step - smaller(state->step - 1, past_line / target->type.size) : state->step;
 }
 
+/* Returns the length of a block in the loops that round, or 1 if there are none. It is a power of two. */
+static size_t block_length(const impel_scan_task *task)
+{
+    size_t length = 1;
+    for (size_t c = 0; c < task->op.count && !task->differs; c++) {
+        const impel_expr *op = task->op.column[c];
+        if (op->kind == IMPEL_EXPR_BUILTIN && impel_type_traits(op->type)->is_floating)
+            length = larger(length, SCAN_BLOCK_BYTES / op->type.size);
+    }
+    return length;
+}
+
+/* Rounds a piece to whole blocks, so that the bits depend neither on alignment nor on tiles. The loop skips an element
+ * that opens the carry, so the block of that one is a piece of its own. */
+static size_t in_blocks(const scan_state *state, const carry *running, size_t length)
+{
+    return !running->open && state->block > 1 ? state->block : larger(length & -state->block, state->block);
+}
+
 /* Prefetches part of the chunk that this thread is likely to take next, in step with the work on this one. That work
  * has up to two phases. The present one is `quarters` of it, follows `quarters_before`, and has reached `at`. */
 static void prefetch_next_chunk(const schedule *s, chunk part, size_t at, size_t count, size_t quarters_before,
@@ -248,7 +268,7 @@ static bool scan_chunk(schedule *s, thread_state *local, chunk part)
     if (t->faulted || (!state->sequential && !look_back(state, own_carry_of(s, local), part, &scan)))
         return false;
     for (size_t at = 0, count; at < part.count; at += count) {
-        count = smaller(piece_length(state, t, part.first + at), part.count - at);
+        count = smaller(in_blocks(state, scan.mine, piece_length(state, t, part.first + at)), part.count - at);
         if (ends && state->sequential && !scan.list)
             find_ends(t, &task->keys, task->differs, task->n, part.first + at, count, ends + at);
         if (t->faulted)
@@ -296,6 +316,7 @@ static impel_status scan_task(impel_job *job, const impel_scan_task *task, const
 {
     footprint nodes = {0};
     footprint_add_tuple(&nodes, &task->in);
+    const size_t timed_inputs = nodes.timed_count;
     footprint_add_tuple(&nodes, &task->keys);
     footprint_add(&nodes, task->differs);
     footprint_add_sink(&nodes, &task->out);
@@ -308,26 +329,31 @@ static impel_status scan_task(impel_job *job, const impel_scan_task *task, const
     accumulator_from(&state.op, &task->init, &state.running.value);
     state.direct = stores_unchanged(&task->out, task->in.count);
     state.marked = marked;
+    state.block = block_length(task);
 
     schedule_start(&state.s, job, task->n, &nodes);
     schedule_by_time(&state.s);
     impel_status status = precompute(&state.s, &task->in, NULL, 0, task->n);
     if (status)
         return status;
-    /* A backend with threads groups an inexact operator alike however many threads it uses. */
-    state.sequential = (state.op.exact || !job->context) && state.s.threads == 1;
+    /* A backend with threads groups an inexact operator alike however many threads it uses. So a scan that is too short
+     * for a team never has one, unless a function beside its input may turn out to be slow. */
+    const size_t bytes = tuple_bytes(&task->in), key_bytes = tuple_bytes(&task->keys);
+    const bool is_short = task->n < PARALLEL_BYTES / (2 * bytes + key_bytes) && nodes.timed_count == timed_inputs;
+    if (is_short && !state.op.exact)
+        state.s.threads = 1;
+    state.sequential = (state.op.exact || is_short || !job->context) && state.s.threads == 1;
     /* One thread reads nothing twice, so it keeps a computed input in the first-level cache. */
     const size_t chunk_bytes =
         state.sequential && !impel_expr_contiguous(task->in.column[0]) ? SERIAL_CHUNK_BYTES : CHUNK_BYTES;
     state.s.chunk_length =
-        grouping_length(&state.s, state.op.exact, chunk_bytes, tuple_bytes(&task->in) + tuple_bytes(&task->keys));
-    const size_t bytes = tuple_bytes(&task->in);
+        grouping_length(&state.s, state.op.exact || state.sequential, chunk_bytes, bytes + key_bytes);
     /* A keyed sum of floats is faster in long pieces, so one thread takes short ones only far beyond the cache. */
     const bool favours_long_pieces = state.sequential && task->differs && sums_floats(task->op.column[0]);
     const size_t cached_bytes = favours_long_pieces ? NON_TEMPORAL_BYTES : UNCACHED_BYTES;
     /* With the rows of a grid as its runs, one thread reads no keys that short pieces could overlap with. */
     const bool reads_no_keys = state.sequential && task->differs && rows_as_runs(&task->keys, task->differs);
-    const bool uncached = !reads_no_keys && task->n >= cached_bytes / (bytes + tuple_bytes(&task->keys));
+    const bool uncached = !reads_no_keys && task->n >= cached_bytes / (bytes + key_bytes);
     state.step = uncached ? smaller(state.s.tile_length, divide_up(PREFETCH_STEP_BYTES, bytes)) : 0;
     state.s.buffered = &task->in;
     state.s.buffer_length = state.s.chunk_length;

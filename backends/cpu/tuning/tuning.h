@@ -17,6 +17,7 @@
     X(MAX_TILE_LENGTH, 4096)              /* A tile has at most this many elements. */ \
     X(PIECE_BYTES, 32 << 10)              /* One call of a fold loop takes this much. */ \
     X(RUN_PIECE_BYTES, 8 << 10)           /* It takes this much if the data is read again at once. */ \
+    X(EXTREME_PIECES, 16)                 /* A thread seeks the least number of a long share in so many pieces. */ \
     X(CHUNK_BYTES, 128 << 10)             /* What a scan reads twice fits the second-level cache. */ \
     X(SERIAL_CHUNK_BYTES, 16 << 10)       /* A compaction on one thread never waits, so its chunks are short. */ \
     X(RUN_CHUNK_BYTES, 256 << 10)         /* A chunk whose runs are folded has this size. */ \

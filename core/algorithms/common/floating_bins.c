@@ -50,14 +50,26 @@ IMPEL_SHARED(
         double high, high_step, low, low_step;
     } even_bins;
 
-    /* Returns the bin that starts at edge k, or the one before it. With no branch, its caller vectorises. */
-    static inline uint32_t bin_beside(double k, bool below, double bins, bool inside)
+    /* Returns the bin that starts at an edge, or the one before it. With no branch, its caller vectorises. */
+    static inline uint32_t bin_at_edge(uint32_t edge, bool below, uint32_t last, bool inside)
     {
-        const uint32_t edge = whole_to_unsigned(k);
-        const uint32_t last = whole_to_unsigned(bins) - 1;
         const uint32_t bin = edge - ((uint32_t)below & (uint32_t)(edge != 0));
         return (bin < last ? bin : last) | ((uint32_t)inside - 1);
     }
+
+    static inline uint32_t bin_beside(double k, bool below, double bins, bool inside)
+    {
+        return bin_at_edge(whole_to_unsigned(k), below, whole_to_unsigned(bins) - 1, inside);
+    }
+
+    /* Edge origin + j is high + j * high_step + (low + j * low_step). The origin is the edge nearest to 0, so no other
+     * cancels, and the second part needs no exact division. */
+    typedef struct float_bins {
+        double high, high_step, low, low_step;
+        float lower, upper, scale;
+        int32_t origin;
+        uint32_t last;
+    } float_bins;
 
     static inline double edge_at(double k, even_bins b)
     {
@@ -91,10 +103,11 @@ IMPEL_SHARED(
 IMPEL_FUNCTION(uint32_t, double_bin, (double x, even_bins b), { return bin_of_double(x, b); });
 
 /* Rounding an edge is faster than finding a rounding limit, but it needs bins so wide that no two edges round alike. */
-IMPEL_FUNCTION(uint32_t, float_bin, (float x, even_bins b), {
-    const bool inside = (x >= (float)b.lower) & (x < (float)b.upper);
-    const double k = nearest_whole(((inside ? x : (float)b.lower) - b.lower) * b.scale);
-    return bin_beside(k, x < (float)edge_at(k, b), b.bins, inside);
+IMPEL_FUNCTION(uint32_t, float_bin, (float x, float_bins b), {
+    const bool inside = (x >= b.lower) & (x < b.upper);
+    const int32_t k = (int32_t)(((inside ? x : b.lower) - b.lower) * b.scale + 0.5F);
+    const double j = k - b.origin;
+    return bin_at_edge((uint32_t)k, x < (float)((b.high + j * b.high_step) + (b.low + j * b.low_step)), b.last, inside);
 });
 
 IMPEL_FUNCTION(uint32_t, rounded_bin, (float x, even_bins b, uint64_t unit, double least),
@@ -147,16 +160,17 @@ static long double magnitude_of(long double lower, long double upper)
     return upper > -lower ? upper : -lower;
 }
 
-/* Says whether the bounds are finite as floats, and each bin is many floats wide. */
+/* Says whether floats can find the nearest edge. With bins this wide, all their roundings err by less than a third of
+ * one. */
 static bool floats_resolve(long double lower, long double upper, size_t bins)
 {
     const long double width = (upper - lower) / (long double)bins;
     const long double magnitude = magnitude_of(lower, upper);
-    return magnitude <= FLT_MAX && width >= FLT_MIN && width >= 8 * FLT_EPSILON * magnitude;
+    return magnitude <= FLT_MAX / 8 && width >= FLT_MIN && width >= 16 * FLT_EPSILON * magnitude;
 }
 
 /* The high parts are multiples of a quantum, a power of two so coarse that each is less than 2^53 quanta. */
-static const impel_expr *plan_even_bins(plan *p, long double lower, long double upper, size_t bins)
+static even_bins even_bins_of(long double lower, long double upper, size_t bins)
 {
     double power = (double)magnitude_of(lower, upper);
     uint64_t bits = 0;
@@ -169,7 +183,7 @@ static const impel_expr *plan_even_bins(plan *p, long double lower, long double 
     const int64_t step = (last - first) / (int64_t)bins;
     const long double lower_rest = lower - (long double)first * quantum;
     const long double upper_rest = upper - (long double)last * quantum;
-    const even_bins b = {
+    return (even_bins){
         .lower = (double)lower,
         .upper = (double)upper,
         .scale = (double)((long double)bins / (upper - lower)),
@@ -178,16 +192,37 @@ static const impel_expr *plan_even_bins(plan *p, long double lower, long double 
         .high_step = (double)step * quantum,
         .low = (double)(lower_rest * (long double)bins),
         .low_step = (double)((long double)((last - first) % (int64_t)bins) * quantum + (upper_rest - lower_rest))};
+}
+
+static const impel_expr *plan_even_bins(plan *p, long double lower, long double upper, size_t bins)
+{
+    const even_bins b = even_bins_of(lower, upper, bins);
     return plan_constant(p, impel_type_of(even_bins), &b);
+}
+
+static const impel_expr *plan_float_bins(plan *p, long double lower, long double upper, size_t bins)
+{
+    const even_bins even = even_bins_of(lower, upper, bins);
+    const int32_t origin = lower >= 0 ? 0 : upper <= 0 ? (int32_t)bins : (int32_t)(0.5 - even.lower * even.scale);
+    const float_bins b = {.high = even.high + origin * even.high_step,
+                          .high_step = even.high_step,
+                          .low = (even.low + origin * even.low_step) / even.bins,
+                          .low_step = even.low_step / even.bins,
+                          .lower = (float)even.lower,
+                          .upper = (float)even.upper,
+                          .scale = (float)even.scale,
+                          .origin = origin,
+                          .last = (uint32_t)bins - 1};
+    return plan_constant(p, impel_type_of(float_bins), &b);
 }
 
 const impel_expr *plan_floating_bin(plan *p, const impel_expr *x, long double lower, long double upper, size_t bins)
 {
+    if (x->type.kind == IMPEL_F32 && floats_resolve(lower, upper, bins))
+        return plan_own_call(p, &float_bin, &(impel_tuple){2, {x, plan_float_bins(p, lower, upper, bins)}});
     const impel_expr *b = plan_even_bins(p, lower, upper, bins);
     if (x->type.kind == IMPEL_F64)
         return plan_own_call(p, &double_bin, &(impel_tuple){2, {x, b}});
-    if (x->type.kind == IMPEL_F32 && floats_resolve(lower, upper, bins))
-        return plan_own_call(p, &float_bin, &(impel_tuple){2, {x, b}});
     const impel_traits *traits = impel_type_traits(x->type);
     const impel_expr *unit = plan_size(p, (uint64_t)1 << (DBL_MANT_DIG - traits->digits));
     const int least_exponent = 2 - (1 << traits->exponent_bits) / 2 - traits->digits;
