@@ -44,10 +44,9 @@ TEST_CPU(short_segments_of_numbers_have_extremes_with_and_without_nan)
     expect_path("segments, least found by a loop");
 }
 
-/* In the first half no segment has more than four elements. A NaN is the greatest, and the init takes part. */
-TEST_CPU(segments_of_every_type_have_minima_and_maxima)
+/* A NaN is the greatest, and the init takes part. */
+static void check_extremes(impel_policy p, const int *offsets)
 {
-    TABULATE(int, offsets, SEGMENTS + 1, i ? offsets[i - 1] + (int)(i < SEGMENTS / 2 ? i % 5 : i * 7 % 150) : 2);
     const size_t n = (size_t)offsets[SEGMENTS];
     const impel_range rows = input(offsets, SEGMENTS + 1);
 #define EXPECT_EXTREMES(T, ...)                                                                \
@@ -77,6 +76,23 @@ TEST_CPU(segments_of_every_type_have_minima_and_maxima)
     EXPECT_EXTREMES(uint64_t, noise(i) >> i % 64)
     EXPECT_EXTREMES(float, i % 197 == 5 ? NAN : (float)(int16_t)noise(i))
     EXPECT_EXTREMES(double, i % 197 == 5 ? NAN : (float)(int16_t)noise(i))
+}
+
+/* In the first half no segment has more than four elements. */
+TEST_CPU(segments_of_every_type_have_minima_and_maxima)
+{
+    TABULATE(int, offsets, SEGMENTS + 1, i ? offsets[i - 1] + (int)(i < SEGMENTS / 2 ? i % 5 : i * 7 % 150) : 2);
+    check_extremes(p, offsets);
+}
+
+/* In the last case two rows differ from the others, but the mean length is the same. */
+TEST_CPU(equal_rows_of_every_type_have_minima_and_maxima)
+{
+    FOR_LENGTHS (length, 1, 2, 3, 4, 5, 8, 32, 33, 70, 6) {
+        TABULATE(int, offsets, SEGMENTS + 1, 2 + i * length + (length == 6 && i == 9));
+        check_extremes(p, offsets);
+        buffers_finish();
+    }
 }
 
 IMPEL_FUNCTION(bool, has_less_remainder, (int a, int b, int divisor), { return a % divisor < b % divisor; });

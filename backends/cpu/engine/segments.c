@@ -71,7 +71,11 @@ static path_point point_after(const segment_walk *w, size_t steps)
 
 static bool lies_within(const segment_walk *w, const segment_batch *all)
 {
-    bool within = !loops->segments->any_falls(all->count, all->offsets);
+    /* A batch of short, even steps can wrap only once, and then ends below its start. */
+    const impel_expr *list = w->bounds->offsets;
+    bool within = list->kind == IMPEL_EXPR_INDEX && (uint64_t)list->stride <= UINT32_MAX
+                      ? all->offsets[0] <= all->offsets[all->count]
+                      : !loops->segments->any_falls(all->count, all->offsets);
     if (!all->begins)
         return within && all->offsets[all->count] <= w->n;
     for (size_t s = 0; s < all->count; s++)
@@ -90,13 +94,23 @@ static size_t segments_in_piece(const segment_walk *w, const segment_batch *all,
     return (size_t)(last - offsets);
 }
 
+/* Returns how many of the segments from `first` on come before one that is longer than a piece. */
+static size_t segments_before_long(const segment_walk *w, const segment_batch *all, size_t first)
+{
+    size_t s = first;
+    for (size_t step = 64; step; step /= 8)
+        while (s + step <= all->count && all->offsets[s + step] - all->offsets[s] <= w->piece_length)
+            s += step;
+    return s - first;
+}
+
 static void visit_segments(segment_walk *w, thread_state *local, size_t chunk_number, const segment_batch *all,
                            path_point from, path_point to)
 {
     for (size_t s = 0, count; s < all->count && !local->engine.faulted; s += larger(count, 1)) {
         const size_t segment = all->segment + s;
         const uint64_t *begins = all->begins ? all->begins + s : NULL;
-        count = segments_in_piece(w, all, s);
+        count = (w->joins_pieces ? segments_before_long : segments_in_piece)(w, all, s);
         if (count) {
             w->visit_batch(w, local, &(segment_batch){segment, count, all->offsets + s, begins, all->list});
             continue;
@@ -147,6 +161,7 @@ bool walk_start(segment_walk *w, impel_job *job, const impel_bounds *bounds, siz
         return refuse_offsets(w);
     w->bounds = bounds;
     w->n = n;
+    w->joins_pieces = false;
     schedule_start(s, job, steps, nodes);
     schedule_by_cost(s);
     s->chunk_length = larger(grouping_length(s, exact, READ_ONCE_CHUNK_BYTES, element_bytes), steps / MOST_CHUNKS);

@@ -6,7 +6,8 @@
 
 #include "backends/cpu/engine/schedule.h"
 
-/* These are whole segments that together have at most `piece_length` elements, and are at most `batch_length` many. */
+/* These are whole segments that together have at most `piece_length` elements, unless the walk joins pieces. They are
+ * at most `batch_length` many. */
 typedef struct segment_batch {
     size_t segment; /* This is the number of the first. */
     size_t count;
@@ -31,6 +32,7 @@ typedef struct segment_walk {
     const impel_bounds *bounds;
     size_t n;
     size_t piece_length, batch_length;
+    bool joins_pieces; /* The primitive needs no buffer, so a batch may have several pieces. */
     size_t own_offset; /* The primitive's memory starts here in a thread's extra memory. */
     void (*visit_batch)(struct segment_walk *w, thread_state *local, const segment_batch *batch);
     void (*visit_part)(struct segment_walk *w, thread_state *local, const segment_part *part);

@@ -3,6 +3,7 @@
  * A segment's last two vectors are read whole, and what does not belong to them is replaced by a neutral element. So a
  * segment of up to two vectors takes no branch that depends on its length. Each segment leaves one vector, and the
  * lanes of four of those are then folded together. Positions and sizes are in bytes here. */
+#include "backends/common/operations.h"
 #include "backends/common/sizes.h"
 #include "backends/cpu/loops/loops.h"
 #include "backends/cpu/loops/words.h"
@@ -18,7 +19,8 @@ enum {
     VECTOR = sizeof(words),
     PAIR = 2 * VECTOR,
     TOGETHER = 4,
-    ROUND = 64, /* So many segments leave their vectors before those are folded. */
+    NEAR_ROW = 256, /* A processor takes rows up to this size for one stream, and prefetches them better by itself. */
+    ROUND = 64,     /* So many segments leave their vectors before those are folded. */
     /* A float's chain of additions stays short enough for the promised accuracy up to this size. The sums of such
      * pieces are added as doubles. */
     LONGEST_SUM = 24 * PAIR
@@ -27,6 +29,9 @@ enum {
 #define EIGHT(x) x, x, x, x, x, x, x, x
 #define THIRTY_TWO(x) EIGHT(x), EIGHT(x), EIGHT(x), EIGHT(x)
 static const unsigned char rising[2 * PAIR] = {[PAIR] = THIRTY_TWO(255), THIRTY_TWO(255)};
+static const unsigned char falling[PAIR] = {THIRTY_TWO(255)};
+
+typedef words unaligned_words __attribute__((aligned(1)));
 
 /* Sets each lane of `a` to its combination with that of `b`. */
 typedef void lanewise(words *a, const words *b);
@@ -44,10 +49,11 @@ typedef struct vector_fold {
 
 INLINED void load_terms(const vector_fold *f, size_t at, words *terms)
 {
-    words factors;
-    memcpy(terms, f->left + at, VECTOR);
-    if (f->multiply)
-        f->multiply(terms, memcpy(&factors, f->right + at, VECTOR));
+    *terms = *(const unaligned_words *)(f->left + at);
+    if (f->multiply) {
+        const words factors = *(const unaligned_words *)(f->right + at);
+        f->multiply(terms, &factors);
+    }
 }
 
 INLINED void load_some_terms(const vector_fold *f, size_t at, const unsigned char *mask, words *some)
@@ -112,10 +118,10 @@ INLINED void fold_lanes(const vector_fold *f, const words *v, char *out)
         f->combine(&folds, &upper);
     }
     f->combine(&results, &folds);
-#define STORE_AS(T)                                                                      \
-    if (f->width == sizeof(T)) {                                                         \
-        const T narrow[] = {(T)results[0], (T)results[1], (T)results[2], (T)results[3]}; \
-        memcpy(out, narrow, sizeof narrow);                                              \
+#define STORE_AS(T)                                                                                 \
+    if (f->width == sizeof(T)) {                                                                    \
+        typedef T narrow __attribute__((vector_size(TOGETHER * sizeof(T)), aligned(1), may_alias)); \
+        *(narrow *)out = __builtin_convertvector(results, narrow);                                  \
     }
     STORE_AS(uint8_t) STORE_AS(uint16_t) STORE_AS(uint32_t) STORE_AS(uint64_t)
 }
@@ -212,6 +218,52 @@ INLINED void fold_segments(const vector_fold *f, size_t count, const uint64_t *o
     }
 }
 
+/* Returns the length that all the segments have, or 0 if they differ. */
+static size_t common_length(size_t count, const uint64_t *offsets)
+{
+    const size_t length = offsets[1] - offsets[0];
+    if (offsets[count] - offsets[0] != count * length)
+        return 0;
+    uint64_t differences = 0;
+    for (size_t s = 1; s < count; s++)
+        differences |= (offsets[s + 1] - offsets[s]) ^ length;
+    return differences ? 0 : length;
+}
+
+/* Folds rows of one size by an idempotent operator, four at a time and in registers. A row's vectors overlap, or its
+ * only one is masked, or rows of one number share a vector. Returns the number of rows done, which leaves those whose
+ * vector would pass the end. */
+INLINED size_t fold_rows(const vector_fold *f, size_t count, size_t size, char *out)
+{
+    size_t s = 0;
+    for (; size == f->width && (count - s) * size >= VECTOR; s += VECTOR / f->width) {
+        words results = f->init, terms;
+        load_terms(f, s * size, &terms);
+        f->combine(&results, &terms);
+        *(unaligned_words *)(out + s * size) = results;
+    }
+    for (; (s + TOGETHER - 1) * size + larger(size, VECTOR) <= count * size; s += TOGETHER) {
+        words vectors[TOGETHER], next;
+        if (size < VECTOR) {
+            for (size_t k = 0; k < TOGETHER; k++)
+                load_some_terms(f, (s + k) * size, falling + VECTOR - size, &vectors[k]);
+        } else {
+            for (size_t k = 0; k < TOGETHER; k++)
+                load_terms(f, (s + k + 1) * size - VECTOR, &vectors[k]);
+            for (size_t at = 0; at + VECTOR < size; at += VECTOR) {
+                for (size_t line = 0; line < 2 && size > NEAR_ROW; line++)
+                    prefetch_terms(f->left, s * size + at * TOGETHER + line * PAIR);
+                for (size_t k = 0; k < TOGETHER; k++) {
+                    load_terms(f, (s + k) * size + at, &next);
+                    f->combine(&vectors[k], &next);
+                }
+            }
+        }
+        fold_lanes(f, vectors, out + s * f->width);
+    }
+    return s;
+}
+
 #define LANES(kind, T, ...) typedef T lanes_##kind __attribute__((vector_size(VECTOR)));
 INTEGER_TYPES(LANES)
 FLOATING_TYPES(LANES)
@@ -296,8 +348,20 @@ enum { REGISTER = 16 };
 #define BY_INSTRUCTION(T, OF, otherwise) (otherwise)
 #endif
 
+/* A compiler vectorises this across the rows, since their length is a constant. */
+#define TINY_ROWS(LENGTH, T, CLASS, operation)                                           \
+    if (length == (LENGTH)) {                                                            \
+        for (size_t s = 0; s < count; s++) {                                             \
+            T result = first;                                                            \
+            for (size_t k = 0; k < (LENGTH); k++)                                        \
+                result = IMPEL_##CLASS##_##operation(T, T, result, x[s * (LENGTH) + k]); \
+            results[s] = result;                                                         \
+        }                                                                                \
+        return;                                                                          \
+    }
+
 /* The init is neutral here, since it may be taken any number of times. A NaN follows every number. */
-#define EXTREME(operation, kind, T, earlier, later)                                                                    \
+#define EXTREME(operation, kind, T, CLASS, earlier, later)                                                             \
     static inline void lanes_##operation##_##kind(words *first, const words *second)                                   \
     {                                                                                                                  \
         typedef T part __attribute__((vector_size(REGISTER), aligned(8), may_alias));                                  \
@@ -309,15 +373,26 @@ enum { REGISTER = 16 };
         }                                                                                                              \
     }                                                                                                                  \
     static void segments_##operation##_##kind(size_t count, const uint64_t *offsets, const void *in, const void *init, \
-                                              void *out, impel_fold_loop *fold, const void *const *bound)              \
+                                              void *restrict out, impel_fold_loop *fold, const void *const *bound)     \
     {                                                                                                                  \
         (void)fold, (void)bound;                                                                                       \
-        const words start = IN_EACH_LANE(kind, *(const T *)init);                                                      \
-        fold_segments(&(vector_fold){sizeof(T), lanes_##operation##_##kind, .left = in, .neutral = start,              \
-                                     .init = start, .idempotent = true},                                               \
-                      count, offsets, out);                                                                            \
+        const T first = *(const T *)init, *x = in;                                                                     \
+        T *results = out;                                                                                              \
+        const words start = IN_EACH_LANE(kind, first);                                                                 \
+        const size_t length = common_length(count, offsets);                                                           \
+        vector_fold f = {sizeof(T),     lanes_##operation##_##kind, .left = in, .neutral = start,                      \
+                         .init = start, .idempotent = true};                                                           \
+        if (sizeof(T) >= sizeof(float)) {                                                                              \
+            TINY_ROWS(2, T, CLASS, operation)                                                                          \
+            TINY_ROWS(3, T, CLASS, operation)                                                                          \
+            TINY_ROWS(4, T, CLASS, operation)                                                                          \
+        }                                                                                                              \
+        const size_t done = length ? fold_rows(&f, count, length * sizeof(T), out) : 0;                                \
+        f.left = done ? f.left + done * length * sizeof(T) : f.left;                                                   \
+        if (done < count)                                                                                              \
+            fold_segments(&f, count - done, offsets + done, (char *)(results + done));                                 \
     }
-#define EXTREMES(kind, T, W, CLASS) EXTREME(MINIMUM, kind, T, a, b) EXTREME(MAXIMUM, kind, T, b, a)
+#define EXTREMES(kind, T, W, CLASS) EXTREME(MINIMUM, kind, T, CLASS, a, b) EXTREME(MAXIMUM, kind, T, CLASS, b, a)
 INTEGER_TYPES(EXTREMES)
 FLOATING_TYPES(EXTREMES)
 #define EXTREME_ENTRY(kind, ...) [IMPEL_##kind] = {segments_MINIMUM_##kind, segments_MAXIMUM_##kind},

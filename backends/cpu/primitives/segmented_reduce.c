@@ -90,13 +90,13 @@ static void finish_segment(const segmented_state *state, thread_state *local, si
 }
 
 /* One long fold reads faster than several short ones, but only an exact operator may be grouped as suits the input. */
-static size_t longest_piece(const segmented_state *state)
+static bool is_read_in_place(const segmented_state *state)
 {
     const impel_tuple *read = state->walk.s.buffered;
     bool in_place = state->op.exact;
     for (size_t c = 0; c < read->count; c++)
         in_place &= impel_expr_contiguous(read->column[c]);
-    return in_place ? SIZE_MAX : state->walk.piece_length;
+    return in_place;
 }
 
 static void fold_part(segment_walk *w, thread_state *local, const segment_part *part)
@@ -107,7 +107,7 @@ static void fold_part(segment_walk *w, thread_state *local, const segment_part *
     for (size_t done = 0, count; done < part->count; done += count) {
         const void *columns[IMPEL_MAX_COLUMNS];
         columns[0] = columns[1] = NULL;
-        count = smaller(longest_piece(state), part->count - done);
+        count = smaller(is_read_in_place(state) ? SIZE_MAX : w->piece_length, part->count - done);
         if (!read_in_place(w, &local->engine, part->first + done, count, columns))
             read_span(&local->engine, w->s.buffered, part->first + done, count, local->columns, true, columns);
         if (local->engine.faulted)
@@ -178,11 +178,12 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
     const bool is_one_sum = task->in.count == 1 && is_builtin(task->op.column[0], IMPEL_PLUS);
     state.long_sum = is_one_sum ? loops->vector_segments->long_sums[in->type.kind] : NULL;
     state.direct = stores_unchanged(&task->out, task->in.count);
+    s->buffered = state.dot ? &state.factors : &task->in;
+    state.walk.joins_pieces = !task->bounds.begins && is_read_in_place(&state);
     if (nodes.has_axes)
         s->tile_length = larger(s->tile_length, state.walk.piece_length);
     state.walk.visit_batch = fold_batch;
     state.walk.visit_part = fold_part;
-    s->buffered = state.dot ? &state.factors : &task->in;
     s->extra_bytes += columns_size(&task->in, state.walk.batch_length);
     state.border_size = align_up(sizeof(border) + 2 * state.op.size, sizeof(size_t));
     state.border_count = chunk_count(s);
