@@ -39,30 +39,33 @@ struct OwnItems {
     {
         return FULL || (k < to - round * stride && (round > 0 || k >= from));
     }
+
+    // The lane's first item lies in its first vector, so whether the fold has started need not be tracked. `element`
+    // is called only for the items that the lane has.
+    template <class Part, class Source>
+    IMPEL_DEVICE Total<Part> fold(const Args &a, Source element) const
+    {
+        Total<Part> part = {};
+        IMPEL_UNROLL
+        for (int item = 0; item < ITEMS; item++) {
+            const int r = item / VECTOR, k = item % VECTOR;
+            part.started = r > 0 || (k > 0 && (FULL || k > from));
+            if (has(r, k))
+                add_element(a, part, position(r, k), element(r, k));
+        }
+        part.started = FULL || (to > 0 && to > from);
+        return part;
+    }
 };
 
-template <class Part, bool FULL>
-IMPEL_DEVICE Total<Part> fold_items(const Args &a, const OwnItems<FULL> &own, const Span &span)
-{
-    Total<Part> part = {};
-    IMPEL_UNROLL
-    for (int item = 0; item < ITEMS; item++) {
-        const int r = item / VECTOR, k = item % VECTOR;
-        if (own.has(r, k))
-            add_element(a, part, own.position(r, k), input(a, own.position(r, k), span.cells[r][k]));
-    }
-    return part;
-}
-
-// Does the same for an input that gathers. A branch round each item would make its gather wait for the one before, so
-// in place of an item that the lane lacks it evaluates its first again.
+// Folds an input that gathers. A branch round each item would make its gather wait for the one before, so in place of
+// an item that the lane lacks it evaluates its first again.
 template <class Part, bool FULL>
 IMPEL_DEVICE Total<Part> fold_gathered_items(const Args &a, const OwnItems<FULL> &own, const Span &span)
 {
-    Total<Part> part = {};
     const int first = own.from > 0 ? own.from : 0;
     if (!FULL && first >= own.to)
-        return part;
+        return {};
     Cell spare = span.cells[0][0];
     IMPEL_UNROLL
     for (int k = 1; k < VECTOR; k++)
@@ -74,11 +77,7 @@ IMPEL_DEVICE Total<Part> fold_gathered_items(const Args &a, const OwnItems<FULL>
         elements[item] = input(a, own.has(r, k) ? own.position(r, k) : own.position(0, first),
                                pick(own.has(r, k), span.cells[r][k], spare));
     }
-    IMPEL_UNROLL
-    for (int item = 0; item < ITEMS; item++)
-        if (own.has(item / VECTOR, item % VECTOR))
-            add_element(a, part, own.position(item / VECTOR, item % VECTOR), elements[item]);
-    return part;
+    return own.template fold<Part>(a, [&](int r, int k) { return elements[r * VECTOR + k]; });
 }
 
 // Returns this lane's fold of the positions from base + from to before base + to, which its group loads at once. If
@@ -96,7 +95,7 @@ IMPEL_DEVICE Total<Part> fold_vectors(const Args &a, Count base, int from, int t
     if constexpr (OVERLAP_GATHERS)
         return fold_gathered_items<Part>(a, own, span);
     else
-        return fold_items<Part>(a, own, span);
+        return own.template fold<Part>(a, [&](int r, int k) { return input(a, own.position(r, k), span.cells[r][k]); });
 }
 
 // Gives the first of each group of `lanes` lanes the fold of that group's elements.

@@ -19,7 +19,7 @@ struct TransposeStorage {
 
 // A tile starts at position `first`, and has this many positions along each direction.
 struct Rectangle {
-    u64 first;
+    Count first;
     int loads, stores;
 };
 
@@ -32,9 +32,15 @@ struct Point {
         return (int(load) < tile.loads) & (int(store) < tile.stores);
     }
 
-    IMPEL_DEVICE u64 position(const Args &a, const Rectangle &tile) const
+    IMPEL_DEVICE Point nearest_in(const Rectangle &tile) const
     {
-        return tile.first + load * a.params.load.step + store * a.params.store.step;
+        const u32 last_load = tile.loads - 1, last_store = tile.stores - 1;
+        return {load < last_load ? load : last_load, store < last_store ? store : last_store, cell};
+    }
+
+    IMPEL_DEVICE Count position(const Args &a, const Rectangle &tile) const
+    {
+        return tile.first + load * Count(a.params.load.step) + store * Count(a.params.store.step);
     }
 };
 
@@ -61,18 +67,18 @@ IMPEL_DEVICE Rectangle rectangle_of(const Args &a, u32 tile)
     const u32 line = tile / u32(store.tiles), matrix = line / u32(load.tiles);
     const u64 loads = u64(line - matrix * u32(load.tiles)) * LOAD_SIDE;
     const u64 stores = u64(tile - line * u32(store.tiles)) * STORE_SIDE;
-    return {matrix * load.extent * store.extent + loads * load.step + stores * store.step,
+    return {Count(matrix * load.extent * store.extent + loads * load.step + stores * store.step),
             room_for(LOAD_SIDE, loads, load.extent), room_for(STORE_SIDE, stores, store.extent)};
 }
 
+// A point outside the matrix loads the nearest cell inside it, which takes fewer instructions than to skip the load.
 template <bool FULL>
 IMPEL_DEVICE void load_tile(const Args &a, const Rectangle &tile, TransposeStorage &shared)
 {
-    Cell cells[ROUNDS] = {};
+    Cell cells[ROUNDS];
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
-        if (FULL || point_in<false>(r).is_in(tile))
-            cells[r] = fetch_one(a, point_in<false>(r).position(a, tile));
+        cells[r] = fetch_one(a, (FULL ? point_in<false>(r) : point_in<false>(r).nearest_in(tile)).position(a, tile));
     IMPEL_UNROLL
     for (int r = 0; r < ROUNDS; r++)
         shared.cells[point_in<false>(r).cell] = cells[r];
@@ -107,18 +113,15 @@ IMPEL_DEVICE void move_tile(const Args &a, const Rectangle &tile, TransposeStora
         store_group<FULL>(a, tile, shared, round);
 }
 
+// Each tile has a block. In a loop over tiles the compiler would keep every round's constants in registers.
 IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
 {
     IMPEL_BLOCK_SHARED(TransposeStorage, shared);
-    for (u32 number = block_index(); number < a.launch.tiles; number += block_count()) {
-        const Rectangle tile = rectangle_of(a, number);
-        if (tile.loads == LOAD_SIDE && tile.stores == STORE_SIDE)
-            move_tile<true>(a, tile, shared);
-        else
-            move_tile<false>(a, tile, shared);
-        if (number + block_count() < a.launch.tiles)
-            block_barrier();
-    }
+    const Rectangle tile = rectangle_of(a, block_index());
+    if (tile.loads == LOAD_SIDE && tile.stores == STORE_SIDE)
+        move_tile<true>(a, tile, shared);
+    else
+        move_tile<false>(a, tile, shared);
 }
 
 } // namespace impel_gpu

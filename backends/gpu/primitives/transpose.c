@@ -78,10 +78,11 @@ impel_status gpu_transpose(impel_job *job, const impel_copy_task *t, crossing ac
     parameters.load.tiles = divide_up(parameters.load.extent, tile / store_side);
     parameters.store.tiles = divide_up(parameters.store.extent, store_side);
     const size_t tiles = parameters.load.tiles * parameters.store.tiles * matrices;
-    if (tiles > INT32_MAX)
+    if (tiles > INT32_MAX / TRANSPOSE_THREADS) /* No grid holds more blocks. */
         return IMPEL_OK;
     *done = true;
-    const gpu_task task = {&kernel, t->n, &options, .flag = t->mask, .out = &t->out, .direct = s.direct};
+    const gpu_task task = {
+        &kernel, t->n, &options, .flag = t->mask, .out = &t->out, .direct = s.direct, .count_type = count_type(t->n)};
     launch l;
     const impel_status status = launch_prepare(&l, job, &task);
     l.tiles = tiles;

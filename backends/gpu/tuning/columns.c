@@ -11,7 +11,7 @@ enum {
 };
 
 /* Unless it is told how many blocks are enough, the compiler saves registers by waiting for each load in turn. */
-static const tuning_row choices[] = {{"", 8, 0, {256, 64, 4, 8}}, {"", 0, 0, {256, 64, 1, 8}}};
+static const tuning_row choices[] = {{"", 8, 0, {256, 64, 4, 2}}, {"", 0, 0, {256, 64, 1, 8}}};
 
 launch_config columns_config(const kernel_signature *s, const gpu_properties *gpu)
 {
