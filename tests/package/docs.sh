@@ -1,10 +1,11 @@
 #!/bin/sh
 # Compiles the manual's C, runs its whole programs, follows its links, and looks for public names without a comment.
-# usage: tests/package/docs.sh LIB, from the repository's root. MPI_CC compiles docs/mpi.md, or it is skipped.
-# DOCS_BACKEND names the backend that the programs run on, by default serial.
+# usage: tests/package/docs.sh PREFIX, from the repository's root, with Impel installed there. MPI_CC compiles
+# docs/mpi.md, or it is skipped. DOCS_BACKEND names the backend that the programs run on, by default serial.
 set -eu
 . tests/support/checks.sh
-lib=$(realpath "$1")
+prefix=$(realpath "$1")
+lib=$prefix/lib
 flags='-std=gnu11 -Iinclude -Wall -Wextra -Wno-unused -Wno-unused-parameter -Werror'
 
 # test_program PAGE SOURCE FLAG...: the program must print the text that lies beside its source.
@@ -39,6 +40,24 @@ test_code() {
     done
 }
 
+# The cookbook's recipes for a build make the README's program, each in a project that has nothing else.
+test_builds() {
+    unset MAKEFLAGS MFLAGS
+    to=$scratch/project
+    mkdir "$to"
+    fenced c README.md >"$to/app.c"
+    fenced make docs/cookbook.md >"$to/Makefile"
+    PKG_CONFIG_PATH=$lib/pkgconfig make -s -C "$to" app
+    same "the cookbook's Makefile" "$(fenced text README.md)" "$("$to/app" serial)"
+    command -v cmake >/dev/null || { skip "the cookbook's CMake project" "cmake is not installed"; return; }
+    {
+        printf 'cmake_minimum_required(VERSION 3.19)\nproject(app C)\nadd_executable(app app.c)\n'
+        fenced cmake docs/cookbook.md
+    } >"$to/CMakeLists.txt"
+    { cmake -B "$to/made" -DCMAKE_PREFIX_PATH="$prefix" "$to" && cmake --build "$to/made"; } >"$to/log" 2>&1 || cat "$to/log"
+    same "the cookbook's CMake project" "$(fenced text README.md)" "$("$to/made/app" serial)"
+}
+
 anchors() { sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'; }
 
 test_links() {
@@ -55,6 +74,7 @@ for page in README.md docs/*.md; do
     test_code "$page"
     test_links "$page"
 done
+test_builds
 same "declarations with no comment in their paragraph" "" "$(find include -name '*.h' ! -path '*/detail/*' -exec \
     awk -v RS= '/(^|\n)(IMPEL_API|typedef|#define [A-Za-z_]*[A-Za-z][( ])/ && !/\/\*/ { print FILENAME ": " $0 }' {} +)"
 conclude docs

@@ -18,9 +18,6 @@ make_in() {
     make -s -C "$@" CC="$root/tests/package/cc.sh" CPPFLAGS=-DOWN_CPPFLAGS CFLAGS=-DOWN_CFLAGS LDFLAGS=-Wl,-z,now
 }
 
-# fenced LANGUAGE FILE: the first code block in that language.
-fenced() { awk -v opening='```'"$1" 'inside && /^```/ { exit } inside; $0 == opening { inside = 1 }' "$2"; }
-
 files_in() { (cd "$1" && find . ! -type d | sort); }
 
 install_from_archive() {
@@ -101,21 +98,6 @@ test_cmake() {
     says 0 'Building .*own/main.c' cmake --build cmake --target own
 }
 
-# The cookbook's recipes for a build, each in a project that has nothing else.
-test_cookbook() {
-    mkdir recipes && cp app.c recipes
-    fenced make "$root/docs/cookbook.md" >recipes/Makefile
-    make -s -C recipes app
-    runs_as_the_readme_says "by the cookbook's Makefile" recipes/app
-    command -v cmake >/dev/null || { skip "the cookbook's CMake project" "cmake is not installed"; return; }
-    {
-        printf 'cmake_minimum_required(VERSION 3.19)\nproject(app C)\nadd_executable(app app.c)\n'
-        fenced cmake "$root/docs/cookbook.md"
-    } >recipes/CMakeLists.txt
-    { cmake -B recipes/made -DCMAKE_PREFIX_PATH="$prefix" recipes && cmake --build recipes/made; } >cmake.log 2>&1 || cat cmake.log
-    runs_as_the_readme_says "by the cookbook's CMake project" recipes/made/app
-}
-
 # The example's own Makefile, with the installed tool on the PATH.
 test_port() {
     cp -rL "$root/examples/port/after" port
@@ -173,7 +155,6 @@ test_libraries
 test_compilers
 test_mistakes
 test_cmake
-test_cookbook
 test_port
 test_mpi
 test_plug_in "$@"

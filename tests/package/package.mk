@@ -14,8 +14,9 @@ test-install: dist $(filter $(PLUGIN_SUITES),$(TEST_PROGRAMS)) $(LIBRARIES) ## I
 test-nvtx: $(if $(NVTX_HEADER),$(PACKAGE_TESTS)/calls $(PACKAGE_TESTS)/nvtx_tool.so $(LIBRARIES)) ## Check what a profiler sees
 	$(if $(NVTX_HEADER),tests/package/nvtx.sh $(wordlist 1,2,$^),@$(call skip,its profiler needs the nvtx3 headers of CUDA))
 
-test-docs: $(LIBRARIES) ## Compile the manual's C, run its programs and follow its links
-	CC="$(CC) $(SANITIZERS)" MPI_CC="$(if $(MPI_LIBRARY),$(CC) $(MPI_CFLAGS))" tests/package/docs.sh $(LIB)
+test-docs: $(LIBRARIES) $(STATIC) $(SHARE) ## Compile the manual's C, run its programs and recipes, and follow its links
+	$(MAKE) -s install DESTDIR=$(PACKAGE_TESTS)/installed PREFIX= BINDIR=/bin LIBDIR=/lib INCLUDEDIR=/include
+	CC="$(CC) $(SANITIZERS)" MPI_CC="$(if $(MPI_LIBRARY),$(CC) $(MPI_CFLAGS))" tests/package/docs.sh $(PACKAGE_TESTS)/installed
 
 test-modules: $(PACKAGE_TESTS)/calls $(LIBRARIES) ## Check which modules are refused, and loading from constructors
 	CC="$(CC) $(SANITIZERS)" tests/package/modules.sh $(LIB) $<

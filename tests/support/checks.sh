@@ -23,6 +23,9 @@ says() {
     same "$*" "$wanted $pattern" "$status $seen"
 }
 
+# fenced LANGUAGE FILE: the first code block in that language.
+fenced() { awk -v opening='```'"$1" 'inside && /^```/ { exit } inside; $0 == opening { inside = 1 }' "$2"; }
+
 # skip WHAT WHY: counts a check that cannot run here.
 skip() {
     skips=$((skips + 1))
