@@ -11,6 +11,7 @@ typedef struct remote {
     device_record *home;
     extent original;
     impel_axes addresses; /* These are the addresses of its elements at home. */
+    bool joins;           /* It lies in the same region as the node before it. */
 } remote;
 
 /* A packing is a box of bytes that holds all the elements of some nodes. Along its first axis the bytes are

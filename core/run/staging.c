@@ -3,6 +3,7 @@
 #include "core/device/holder.h"
 #include "core/device/storage.h"
 #include "core/range/axes.h"
+#include "core/run/regions.h"
 
 #include <stdlib.h>
 
@@ -104,6 +105,11 @@ impel_status staging_take_fallback(job *j, plan *p)
     return status;
 }
 
+static remote remote_of(plan_expr *t, device_record *home)
+{
+    return (remote){t, home, extent_of(t), addresses_of(t), .joins = false};
+}
+
 static impel_status survey_memory(staging *s, job *j, plan_expr *t, size_t most, bool allowed)
 {
     device_record *home = remote_home(j, t);
@@ -121,7 +127,7 @@ static impel_status survey_memory(staging *s, job *j, plan_expr *t, size_t most,
         s->remotes = malloc(most * sizeof *s->remotes);
     if (!s->remotes)
         return impel_fail(IMPEL_E_MEMORY, "out of memory");
-    s->remotes[s->count++] = (remote){t, home, extent_of(t), addresses_of(t)};
+    s->remotes[s->count++] = remote_of(t, home);
     return IMPEL_OK;
 }
 
@@ -156,32 +162,6 @@ static bool needs_contents(const remote *r)
     return r->t->use.reads || (!r->t->use.is_alias && (r->t->use.partly || (has_gaps(r) && r->home->devices)));
 }
 
-static int by_address(const void *a, const void *b)
-{
-    const uintptr_t first = ((const remote *)a)->original.low;
-    const uintptr_t second = ((const remote *)b)->original.low;
-    return (first > second) - (first < second);
-}
-
-/* Ranges that overlap share one copy, so that they still do. Returns how many it takes from `first` on. */
-static size_t next_region(const remote *first, size_t available, extent *region, bool *contents)
-{
-    uintptr_t end = first->original.low + 1;
-    size_t taken = 0;
-    for (*contents = false; taken < available && first[taken].original.low < end; taken++) {
-        const extent next = first[taken].original;
-        end = next.low + next.size > end ? next.low + next.size : end;
-        *contents |= needs_contents(&first[taken]);
-    }
-    *region = (extent){first->original.low, end - first->original.low};
-    return taken;
-}
-
-static bool is_packed(packing *box, const remote *first, size_t members, extent region)
-{
-    return !first->home->devices && packing_find(box, first, members, region);
-}
-
 size_t staging_size(const job *j, plan *p)
 {
     remote *remotes = malloc(p->expr_count * sizeof *remotes);
@@ -191,59 +171,51 @@ size_t staging_size(const job *j, plan *p)
     for (plan_expr *t = p->exprs; t < p->exprs + p->expr_count; t++) {
         device_record *home = t->use.count && !t->use.temporary ? remote_home(j, t) : NULL;
         if (home)
-            remotes[count++] = (remote){t, home, extent_of(t), addresses_of(t)};
+            remotes[count++] = remote_of(t, home);
         else if (t->use.count && t->use.temporary && t->expr.id < p->fallback_expr)
             size += t->use.count * t->use.width;
     }
-    qsort(remotes, count, sizeof *remotes, by_address);
-    for (size_t done = 0, members; done < count; done += members) {
-        extent region;
-        packing box;
-        bool contents = false;
-        members = next_region(remotes + done, count - done, &region, &contents);
-        size += is_packed(&box, remotes + done, members, region) ? box.size : region.size;
-    }
+    regions_arrange(remotes, count);
+    size += regions_size(remotes, remotes + count);
     free(remotes);
     return size;
 }
 
-static impel_status stage_region(remote *first, size_t members, extent region, bool contents, job *j, plan *p,
-                                 const impel_stream *stream)
+static impel_status stage_region(const staging *s, const region *shared, job *j, plan *p, const impel_stream *stream)
 {
-    packing box;
-    const bool packs = is_packed(&box, first, members, region);
-    const extent moved = packs ? (extent){box.corner, box.size} : region;
+    const extent moved = region_moved(shared);
     const size_t skew = moved.low % IMPEL_MAX_ALIGNMENT; /* Every element keeps its alignment. */
     void *scratch = NULL;
     const impel_status status = impel_job_scratch(&j->shared, moved.size + skew, &scratch);
     if (status)
         return status;
     char *copy = (char *)scratch + skew;
-    for (remote *r = first; r < first + members; r++) {
-        if (packs)
-            packing_redirect(&box, r, p, copy);
+    bool contents = false, piped = false;
+    const remote *first = shared->first;
+    for (const remote *r = first; r < first + shared->members; r++) {
+        contents |= needs_contents(r);
+        piped |= r->t == s->piped_in;
+        if (shared->is_packed)
+            packing_redirect(&shared->box, r, p, copy);
         else
-            r->t->expr.data = copy + ((uintptr_t)r->t->expr.data - region.low);
+            r->t->expr.data = copy + ((uintptr_t)r->t->expr.data - moved.low);
     }
-    if (!contents)
+    if (!contents || piped)
         return IMPEL_OK;
     impel_trace("stage in %zu bytes for %s", moved.size, first->t->use.argument);
-    return packs ? packing_copy_in(&box, region, copy, j, stream)
-                 : device_transfer((located){j->where, copy}, (located){first->home, (void *)region.low}, region.size,
-                                   stream);
+    return shared->is_packed ? packing_copy_in(&shared->box, shared->bytes, copy, j, stream)
+                             : device_transfer((located){j->where, copy}, (located){first->home, (void *)moved.low},
+                                               moved.size, stream);
 }
 
 impel_status staging_copy_in(staging *s, job *j, plan *p, const impel_stream *stream)
 {
-    qsort(s->remotes, s->count, sizeof *s->remotes, by_address);
+    regions_arrange(s->remotes, s->count);
     impel_status status = IMPEL_OK;
-    for (size_t done = 0, members; done < s->count && !status; done += members) {
-        extent region;
-        bool contents = false;
-        members = next_region(s->remotes + done, s->count - done, &region, &contents);
-        for (size_t k = 0; k < members; k++)
-            contents &= s->remotes[done + k].t != s->piped_in;
-        status = stage_region(s->remotes + done, members, region, contents, j, p, stream);
+    for (size_t done = 0; done < s->count && !status;) {
+        const region shared = region_at(s->remotes + done, s->remotes + s->count);
+        status = stage_region(s, &shared, j, p, stream);
+        done += shared.members;
     }
     return status;
 }

@@ -43,6 +43,22 @@ TEST_GPU(a_call_that_fits_has_no_pieces)
     expect_equal(x[N - 1], 1 - N);
 }
 
+/* Two of the inputs overlap each other and the third is the output, far away in the same rows. */
+TEST_GPU(blocks_of_a_matrix_beyond_the_cap_are_staged_in_about_their_own_bytes)
+{
+    enum { WIDTH = 1000, SIDE = 60, ALL = WIDTH * SIDE, MIDDLE = 500, LAST = WIDTH - SIDE - 1 };
+    TABULATE(int, x, ALL, noise(i) % 1000);
+    TABULATE(int, expected, ALL,
+             i % WIDTH - MIDDLE < SIDE ? x[i] + x[i - MIDDLE + LAST] + x[i - MIDDLE + LAST + 1] : x[i]);
+    const impel_range all = impel_span(x, ALL), out = impel_block(all, WIDTH, 0, MIDDLE, SIDE, SIDE);
+    const impel_range pairs =
+        impel_zip(impel_block(all, WIDTH, 0, LAST + 1, SIDE, SIDE), impel_block(all, WIDTH, 0, LAST, SIDE, SIDE));
+    const capped c = capped_at(p, 2 * sizeof(int[SIDE][SIDE]) + 1024);
+    expect_ok(impel_transform(c.policy, impel_zip(impel_mapped(pairs, impel_plus), out), out, impel_plus));
+    expect_no_path("piece of *");
+    expect_same(x, expected, ALL);
+}
+
 TEST_GPU(a_transform_in_place_keeps_its_indices_and_direction)
 {
     TABULATE(int, x, N, noise(i) % 1000);
