@@ -9,10 +9,15 @@ enum {
     SQUARE_SIDE = 64
 };
 
+/* A square matrix is moved faster by a few blocks with more registers. A bound would hamper a function, though. */
 static launch_config configure(const kernel_signature *s, const gpu_properties *gpu)
 {
     (void)gpu;
-    return (launch_config){TRANSPOSE_THREADS, 1, ((const transpose_options *)s->task->options)->rounds, 0, 1};
+    bool plain = s->loaded_bytes <= 8;
+    for (size_t k = 0; k < s->node_count; k++)
+        plain &= !calls_function(s->nodes[k].e);
+    const transpose_options *options = s->task->options;
+    return (launch_config){TRANSPOSE_THREADS, 1, options->rounds, plain ? 4 : 0, 1};
 }
 
 static const gpu_kernel kernel = {.name = "transpose",
