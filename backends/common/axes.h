@@ -62,12 +62,13 @@ static inline crossing crossing_of_sink(const impel_sink *sink)
     return found;
 }
 
-/* Segments are columns if each starts beside the one before in memory. There are `count` of them from position 0 on,
- * each of `length` elements. A row is the elements of one rank in all of them. */
+/* Segments are columns if each starts beside the one before in memory. There are `count` of them from position `first`
+ * on, each of `length` elements. A row is the elements of one rank in all of them. */
 typedef struct column_segments {
     size_t count;
     size_t length;
     size_t adjacent; /* They lie side by side in planes of this many, which divides the count. */
+    size_t first;    /* It is a multiple of the length. */
 } column_segments;
 
 /* This is a segmented reduction over such segments, or a scan by key whose keys are their numbers. */
@@ -100,15 +101,18 @@ static inline bool find_columns(const impel_tuple *in, const impel_sink *out, si
         across = crossing_of_sink(out);
     if (across.step != length || !length)
         return false;
-    *found = (column_segments){count, length, count % across.extent ? count : across.extent};
+    *found = (column_segments){count, length, count % across.extent ? count : across.extent, 0};
     return found->adjacent == count || found->adjacent * length >= 4096;
 }
 
 static inline bool bounds_are_columns(const impel_bounds *bounds, const impel_tuple *in, column_segments *found)
 {
     const impel_expr *offsets = bounds->offsets;
-    return !bounds->begins && offsets->kind == IMPEL_EXPR_INDEX && offsets->offset == 0 &&
-           find_columns(in, NULL, bounds->count, (size_t)offsets->stride, found);
+    if (bounds->begins || offsets->kind != IMPEL_EXPR_INDEX ||
+        !find_columns(in, NULL, bounds->count, (size_t)offsets->stride, found))
+        return false;
+    found->first = offsets->offset;
+    return found->first % found->length == 0;
 }
 
 /* Each of these returns whether a task works on columns, and then describes it as such. */

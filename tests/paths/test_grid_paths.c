@@ -238,6 +238,55 @@ TEST_ONCE(column_sums_of_floats_are_accurate_and_never_fall)
     }
 }
 
+TEST_CPU(a_transposed_matrix_is_reduced_by_its_columns_in_order)
+{
+    columns m;
+    FOR_MATRICES(m)
+    {
+        TABULATE(uint64_t, x, m.n, noise(i));
+        TABULATE(float, y, m.n, 0.1 * (double)(noise(i) % 9));
+        uint64_t composed = 77, result = 0;
+        size_t small = 0, count = 0;
+        double exact = 0;
+        for (size_t column = 0; column < m.count; column++)
+            for (size_t i = column; i < m.n; i += m.width) {
+                composed = IMPEL_HOST_FUNCTION(compose)(composed, x[i], 1);
+                small += y[i] < 0.25F;
+                exact += y[i];
+            }
+        const impel_range words = by_columns(input(x, m.n), &m), floats = by_columns(input(y, m.n), &m);
+        float sum = 0, again = 0;
+        expect_ok(impel_reduce(p, words, impel_into(&result), impel_val(77), impel_bind(compose, 1)));
+        expect_ok(impel_count_if(p, floats, impel_bind(impel_less, 0.25F), &count));
+        expect_ok(impel_reduce(impel_with_threads(p, 3), floats, impel_into(&sum), impel_none, impel_plus));
+        expect_ok(impel_reduce(impel_with_threads(p, 1), floats, impel_into(&again), impel_none, impel_plus));
+        expect(result == composed && count == small && sum == again && fabs(sum - exact) <= 2e-6 * exact);
+        expect_equal(path_count("columns, folded by rows"), m.n > 20000 ? 4 : 0);
+    }
+}
+
+TEST_ONCE(the_first_columns_may_be_left_out)
+{
+    enum { ROWS = 70, COLUMNS = 60, N = ROWS * COLUMNS, LEFT = 7, COUNT = COLUMNS - LEFT };
+    TABULATE(int, x, N, noise(i) % 50);
+    int sums[COUNT] = {0};
+    size_t least[COUNT] = {0};
+    for (size_t k = 0; k < COUNT; k++)
+        for (size_t row = 0; row < ROWS; row++) {
+            sums[k] += x[row * COLUMNS + LEFT + k];
+            least[k] = x[row * COLUMNS + LEFT + k] < x[least[k] * COLUMNS + LEFT + k] ? row : least[k];
+        }
+    const impel_range in = impel_transposed(input(x, N), ROWS, COLUMNS), a = blank(int, COUNT),
+                      b = blank(size_t, COUNT);
+    const impel_range offsets = impel_slice(impel_even_offsets(COLUMNS, ROWS), LEFT, COUNT + 1);
+    forget_paths();
+    expect_ok(impel_segmented_reduce(p, in, offsets, a, impel_val(0), impel_plus));
+    expect_ok(impel_segmented_min_element(p, in, offsets, b, impel_less));
+    expect_elements(a, sums);
+    expect_elements(b, least);
+    expect_equal(path_count("columns, * by rows"), on_gpu() ? 0 : 2);
+}
+
 /* Memory is folded by a fused loop, and a lazy input by the operator's map loop. */
 TEST_CPU(column_sums_have_the_same_bits_from_memory_and_from_a_lazy_input)
 {

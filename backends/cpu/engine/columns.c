@@ -61,7 +61,7 @@ panel panel_of(const column_cut *cut, size_t number)
 
 static rectangle rows_from(const column_cut *cut, const panel *at, size_t row, size_t lines)
 {
-    return (rectangle){.first = at->left * cut->matrix.length + row,
+    return (rectangle){.first = cut->matrix.first + at->left * cut->matrix.length + row,
                        .lines = smaller(lines, at->bottom - row),
                        .pitch = 1,
                        .columns = at->width,

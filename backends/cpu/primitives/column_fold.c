@@ -1,4 +1,5 @@
-/* This reduces or scans each column of a matrix. The operator's map loop joins a whole row to the results so far. */
+/* This reduces or scans each column of a matrix. The operator's map loop joins a whole row to the results so far. A
+ * plain reduction of a transposed matrix goes on to fold the columns' results, in their order. */
 #include "backends/cpu/engine/columns.h"
 #include "backends/cpu/engine/fusion.h"
 #include "backends/cpu/engine/operator.h"
@@ -16,6 +17,7 @@ enum {
     STRIPPED_ROW_BYTES = 8192, /* A scan with rows this long is shared by strips alone, and so is read only once. */
     SCANNED_STRIP_BYTES = 64 << 10, /* Their rows are long streams, and two of them fit the second-level cache. */
     FEW_COLUMNS = 6,                /* A scan takes no more than this one by one. */
+    FEW_ROWS = 16,                  /* With no more, a plain reduction already reads only a few streams. */
     TILES = 12                      /* A thread has this many buffers, where one of carries counts as two. */
 };
 
@@ -27,6 +29,9 @@ typedef struct fold_state {
      * becomes the fold of all up to the part's end. */
     char *totals[IMPEL_MAX_COLUMNS];
     bool has_totals; /* A scan's first pass has made them. */
+    /* If the columns are reduced to one result, each strip leaves an accumulator of this operator here. */
+    const cpu_operator *whole;
+    char *strip_totals;
 } fold_state;
 
 /* A running fold of rows is in one of two buffers, since a map loop's output may not be its input. */
@@ -287,8 +292,44 @@ static void fold_lines(folder *f, size_t row)
     }
 }
 
-static void store_totals(folder *f)
+static void fold_strip(const folder *f, size_t strip)
 {
+    const cpu_operator *op = f->state->whole;
+    for (size_t c = 0; c < op->op->count; c++) {
+        const member *m = &f->members[c];
+        impel_fold_loop *fold =
+            sums_floats(m->op) ? builtin_fold_loop(impel_type_of(double), IMPEL_PLUS) : fold_loop_of(m->op);
+        fold(f->at.width, m->group.started ? as_carries(m, f->at.width, m->group.now, m->widened) : m->total.now,
+             column_of(op, f->state->strip_totals + strip * op->size, c), op->bound);
+    }
+}
+
+static bool join_strips(schedule *s, thread_state *local, chunk all)
+{
+    (void)all;
+    const fold_state *state = (fold_state *)s;
+    const column_fold *task = state->task;
+    const cpu_operator *op = state->whole;
+    accumulator sum, result;
+    const void *columns[IMPEL_MAX_COLUMNS];
+    memcpy(&sum, state->strip_totals, op->size);
+    accumulator_from(op, task->init, &sum);
+    for (size_t strip = !task->init->count; strip < state->cut.strips; strip++)
+        operator_combine(op, &sum, state->strip_totals + strip * op->size);
+    for (size_t c = 0; c < task->in->count; c++) {
+        columns[c] = column_of(op, &result, c);
+        accumulator_store(op, c, &sum, column_of(op, &result, c));
+    }
+    write_span(&local->engine, task->out, 0, 1, task->in, columns);
+    return true;
+}
+
+static void store_totals(folder *f, size_t number)
+{
+    if (f->state->whole) {
+        fold_strip(f, number);
+        return;
+    }
     const column_fold *task = f->state->task;
     tile_engine *t = &f->local->engine;
     const void *results[IMPEL_MAX_COLUMNS];
@@ -316,7 +357,7 @@ static bool reduce_panel(schedule *s, thread_state *local, chunk part)
     if (local->engine.faulted)
         return false;
     if (state->cut.parts == 1)
-        store_totals(&f);
+        store_totals(&f, part.number);
     for (size_t c = 0; c < state->task->in->count && state->cut.parts > 1; c++)
         memcpy(totals_of(&f, c, f.at.part), f.members[c].total.now, f.at.width * f.members[c].carry_width);
     return true;
@@ -331,7 +372,7 @@ static bool join_parts(schedule *s, thread_state *local, chunk strip)
         for (size_t part = 0; part < state->cut.parts; part++)
             add(&f, carry_loop_of(&f.members[c]), f.members[c].carry_width, &f.members[c].total, f.at.width,
                 totals_of(&f, c, part));
-    store_totals(&f);
+    store_totals(&f, strip.number);
     return true;
 }
 
@@ -500,16 +541,18 @@ static void run_passes(fold_state *state)
         narrow_strips(&state->cut);
         run_pass(state, cut->strips, join_parts);
     }
+    if (state->whole)
+        run_pass(state, 1, join_strips);
 }
 
-impel_status cpu_fold_columns(impel_job *job, const column_fold *task)
+static impel_status fold_columns(impel_job *job, const column_fold *task, const cpu_operator *whole)
 {
     footprint nodes = {0};
     footprint_add_tuple(&nodes, task->in);
     footprint_add_tuple(&nodes, task->op);
     footprint_add_tuple(&nodes, task->init);
     footprint_add_sink(&nodes, task->out);
-    fold_state state = {.task = task};
+    fold_state state = {.task = task, .whole = whole};
     const size_t bytes = tuple_bytes(task->in), columns = task->matrix.count;
     schedule_start(&state.s, job, columns * task->matrix.length, &nodes);
     TRACE_PATH("columns, folded by rows");
@@ -523,9 +566,39 @@ impel_status cpu_fold_columns(impel_job *job, const column_fold *task)
         status = impel_job_scratch(job, state.cut.parts * columns * carry_width_of(task->op->column[c]), &totals);
         state.totals[c] = totals;
     }
+    if (!status && whole) {
+        column_cut narrowest = state.cut;
+        void *totals = NULL;
+        narrow_strips(&narrowest);
+        status = impel_job_scratch(job, narrowest.strips * whole->size, &totals);
+        state.strip_totals = totals;
+    }
     if (!status)
         status = schedule_reserve(&state.s);
     if (!status)
         run_passes(&state);
     return status;
+}
+
+impel_status cpu_fold_columns(impel_job *job, const column_fold *task)
+{
+    return fold_columns(job, task, NULL);
+}
+
+/* A reproducible sum has a loop for consecutive terms that outweighs the order of the memory. */
+bool reduces_by_columns(const impel_reduce_task *task, column_fold *fold)
+{
+    size_t rows = 0;
+    for (size_t c = 0; c < task->in.count && !rows; c++)
+        rows = crossing_of(task->in.column[c]).step;
+    *fold = (column_fold){.in = &task->in, .op = &task->op, .init = &task->init, .out = &task->out};
+    return rows > FEW_ROWS && task->n % rows == 0 && !is_reproducible(task->op.column[0]) &&
+           find_columns(&task->in, NULL, task->n / rows, rows, &fold->matrix);
+}
+
+impel_status cpu_reduce_by_columns(impel_job *job, const column_fold *task)
+{
+    cpu_operator whole;
+    operator_start(&whole, task->op);
+    return fold_columns(job, task, &whole);
 }

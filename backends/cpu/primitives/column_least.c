@@ -92,8 +92,9 @@ static void take_better(const searcher *h, const candidates *other, size_t n, ui
 static void store_best(const searcher *h)
 {
     tile_engine *t = &h->local->engine;
+    const column_segments *matrix = &h->state->cut.matrix;
     for (size_t i = 0; i < h->at.width; i++)
-        h->list[i] = (h->at.left + i) * h->state->cut.matrix.length + h->best.rows[i];
+        h->list[i] = matrix->first + (h->at.left + i) * matrix->length + h->best.rows[i];
     t->operand[0][0] = h->list;
     t->operand[0][1] = h->best.rows;
     const window strip = window_at(t, h->at.left, h->at.width, NULL);

@@ -1,6 +1,7 @@
 #include "backends/cpu/engine/one_loop.h"
 #include "backends/cpu/engine/operator.h"
 #include "backends/cpu/engine/precompute.h"
+#include "backends/cpu/primitives/grids.h"
 #include "backends/cpu/primitives/primitives.h"
 
 #include <string.h>
@@ -287,6 +288,9 @@ static __attribute__((noinline)) impel_status reduce_of_terms(impel_job *job, co
 
 impel_status cpu_reduce(impel_job *job, const impel_reduce_task *task)
 {
+    column_fold columns;
+    if (task->n >= LEAST_CROSSED_LENGTH && reduces_by_columns(task, &columns))
+        return cpu_reduce_by_columns(job, &columns);
     const impel_expr *in = task->in.column[0];
     impel_fold_loop *widening = task->in.count == 1 ? widening_sum_of(task->op.column[0], in) : NULL;
     const impel_expr *terms = widening ? in->args[0] : reproducible_terms(&task->in);
