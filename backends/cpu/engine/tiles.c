@@ -1,7 +1,6 @@
 #include "backends/cpu/engine/tiles.h"
 
 #include "backends/cpu/engine/fusion.h"
-#include "backends/cpu/engine/rows.h"
 #include "backends/cpu/engine/special_maps.h"
 #include "backends/cpu/engine/trace.h"
 #include "backends/cpu/tuning/tuning.h"
@@ -32,136 +31,11 @@ void engine_start(tile_engine *t, const impel_job *job, const footprint *f, size
     t->has_axes = f->has_axes;
 }
 
-static void *buffer_of(tile_engine *t, const impel_expr *e)
-{
-    node_buffer *s = &t->buffers[e->id];
-    if (!s->buffer) {
-        s->buffer = t->spare;
-        t->spare += whole_lines(t->length * e->type.size);
-    }
-    return s->buffer;
-}
-
-static const uint64_t *list_of(tile_engine *t, const window *w)
-{
-    flagged_positions *f = &t->flagged;
-    if (w->stamp == f->stamp && f->unfilled) {
-        loops->flags->list(f->count, f->unfilled, f->first, f->flags);
-        f->unfilled = NULL;
-    }
-    if (w->stamp == t->rectangle.stamp && t->rectangle.unfilled) {
-        const rectangle *r = &t->rectangle.shape;
-        for (size_t y = 0; y < r->lines; y++)
-            loops->moves->progression(r->columns, sizeof *w->list, t->rectangle.unfilled + y * r->columns,
-                                      r->first + y * r->pitch, r->step, NULL);
-        t->rectangle.unfilled = NULL;
-    }
-    return w->list;
-}
-
-window flagged_window(tile_engine *t, const window *at, const unsigned char *flags, void *memory)
-{
-    const size_t count = loops->flags->count(at->count, flags);
-    if (count == at->count)
-        return *at;
-    const window chosen = window_at(t, 0, count, memory);
-    if (at->list) {
-        loops->flags->compress(at->count, sizeof *at->list, memory, list_of(t, at), flags);
-        return chosen;
-    }
-    /* The flags are copied, because they may lie in the buffer of a node that is evaluated again. */
-    const unsigned char *kept = count ? memcpy((uint64_t *)memory + t->length, flags, at->count) : NULL;
-    t->flagged = (flagged_positions){chosen.stamp, at->first, at->count, kept, memory, .packed_count = 0};
-    return chosen;
-}
-
-/* Returns whether a u64 is sure to grow by one at each position, unless it wraps. */
-static bool counts_up(const impel_expr *e)
-{
-    if (e->kind != IMPEL_EXPR_BUILTIN)
-        return e->kind == IMPEL_EXPR_INDEX && e->stride == 1;
-    if (e->operation == IMPEL_PLUS && impel_expr_uniform(e->args[0]))
-        return counts_up(e->args[1]);
-    return (e->operation == IMPEL_PLUS || e->operation == IMPEL_MINUS) && impel_expr_uniform(e->args[1]) &&
-           counts_up(e->args[0]);
-}
-
-/* Sets *value to the first value in the window of a u64 that counts up. Returns false after a fault. It leaves the
- * counting nodes' buffers alone, since another user of the window may be holding them. */
-static bool count_at(tile_engine *t, const impel_expr *e, const window *w, uint64_t *value)
-{
-    if (e->kind == IMPEL_EXPR_INDEX) {
-        *value = e->offset + (uint64_t)e->stride * w->first;
-        return true;
-    }
-    const bool second = impel_expr_uniform(e->args[0]);
-    const uint64_t *shift = evaluate(t, e->args[!second], w, NULL);
-    if (t->faulted || !count_at(t, e->args[second], w, value))
-        return false;
-    *value += e->operation == IMPEL_PLUS ? *shift : -*shift;
-    return true;
-}
-
 bool report_fault(tile_engine *t, impel_fault fault)
 {
     uint64_t none = 0;
     t->faulted = true;
     return __atomic_compare_exchange_n(&t->report->faulted, &none, fault, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-}
-
-static void report_bad_index(tile_engine *t, const uint64_t *list, uint64_t limit)
-{
-    while (*list < limit)
-        list++;
-    if (report_fault(t, IMPEL_FAULT_INDEX)) {
-        t->report->index = *list;
-        t->report->limit = limit;
-    }
-}
-
-/* Returns the window at which a GATHER's source is evaluated. Consecutive positions need no list. */
-static window gathered(tile_engine *t, const impel_expr *e, const window *w)
-{
-    const impel_expr *positions = e->args[1];
-    uint64_t first;
-    if (!w->list && counts_up(positions) && count_at(t, positions, w, &first) && first < e->limit &&
-        w->count <= e->limit - first) {
-        TRACE_PATH("gather, counting positions");
-        return window_at(t, first, w->count, NULL);
-    }
-    const uint64_t *list = evaluate(t, positions, w, NULL);
-    if (t->faulted)
-        return window_at(t, 0, w->count, list);
-    if (list[0] < e->limit && w->count <= e->limit - list[0] && loops->moves->consecutive(w->count, list)) {
-        TRACE_PATH("gather, consecutive positions");
-        return window_at(t, list[0], w->count, NULL);
-    }
-    if (loops->moves->any_reaches(w->count, list, e->limit))
-        report_bad_index(t, list, e->limit);
-    return window_at(t, 0, w->count, list);
-}
-
-/* These are positions for a loop that checks them as it moves elements. Those from `limit` on are bad, and are left to
- * `gathered` to report. */
-typedef struct raw_positions {
-    const void *list;
-    size_t limit;
-    bool narrow; /* They have 32 bits, and need no widening. */
-} raw_positions;
-
-/* The list is NULL unless the node is a GATHER of contiguous memory, at positions that are not consecutive. */
-static raw_positions raw_positions_of(tile_engine *t, const impel_expr *e, const window *w)
-{
-    if (e->kind != IMPEL_EXPR_GATHER || !impel_expr_contiguous(e->args[0]) || counts_up(e->args[1]))
-        return (raw_positions){.list = NULL};
-    const impel_expr *wide = e->args[1], *source = wide->kind == IMPEL_EXPR_CAST ? wide->args[0] : wide;
-    const bool is_int = source->type.kind == IMPEL_I32, narrow = is_int || source->type.kind == IMPEL_U32;
-    const void *list = evaluate(t, narrow ? source : wide, w, NULL);
-    const size_t last = w->count - 1;
-    if (t->faulted || last == (narrow ? ((const uint32_t *)list)[last] - *(const uint32_t *)list
-                                      : ((const uint64_t *)list)[last] - *(const uint64_t *)list))
-        return (raw_positions){.list = NULL};
-    return (raw_positions){list, is_int ? smaller(e->limit, (size_t)INT32_MAX + 1) : e->limit, narrow};
 }
 
 static void gather(tile_engine *t, const impel_expr *e, const window *w, void *out)
@@ -176,7 +50,7 @@ static void gather(tile_engine *t, const impel_expr *e, const window *w, void *o
     evaluate(t, e->args[0], &source, out);
 }
 
-static void apply_by_rows(tile_engine *t, const row_map *map, const window *w, void *out)
+void apply_by_rows(tile_engine *t, const row_map *map, const window *w, void *out)
 {
     const void *in[IMPEL_MAX_PARAMETERS];
     for (size_t k = 0; k < map->e->arg_count; k++) {
@@ -268,35 +142,6 @@ static void choose(tile_engine *t, const impel_expr *e, const window *w, void *o
     const void *if_clear = evaluate(t, e->args[2], w, NULL);
     if (!t->faulted)
         loops->flags->choose(w->count, e->type.size, out, flags, if_set, if_clear);
-}
-
-/* Returns whether the window is a rectangle in which the elements of this memory are evenly spaced, and finds them. */
-static bool has_patch(const tile_engine *t, const impel_expr *e, const window *w, patch *found)
-{
-    return w->stamp == t->rectangle.stamp && (e->kind == IMPEL_EXPR_MEMORY || is_laid_out(e)) &&
-           patch_of(e, &t->rectangle.shape, found);
-}
-
-static patch dense_patch(const tile_engine *t, const impel_expr *e, const void *values)
-{
-    return (patch){IMPEL_ADDRESS_(values), e->type.size, (ptrdiff_t)(t->rectangle.shape.columns * e->type.size)};
-}
-
-/* Returns the address of a leaf's elements in the window if they are contiguous there, and otherwise NULL. */
-static void *contiguous_part(const tile_engine *t, const impel_expr *e, const window *w)
-{
-    patch found;
-    if (has_patch(t, e, w, &found)) {
-        const patch dense = dense_patch(t, e, NULL);
-        return found.stride == dense.stride && (found.pitch == dense.pitch || t->rectangle.shape.lines == 1) ? found.at
-                                                                                                             : NULL;
-    }
-    if (w->list || !is_laid_out(e) || !goes_by_rows(e) || row_stride(e) != e->type.size ||
-        row_axis(e)->extent < w->count)
-        return NULL;
-    row_cursor c;
-    cursor_start(&c, e, w->first);
-    return c.left >= w->count ? (void *)c.at : NULL;
 }
 
 /* Returns a periodic leaf's values from a buffer that is filled only once, or NULL if the window does not allow it. */
@@ -472,109 +317,6 @@ const void *evaluate(tile_engine *t, const impel_expr *e, const window *w, void 
     return s->call.loop && s->stamp != w->stamp && !w->list ? repeat_call(t, e, w, into) : evaluate_any(t, e, w, into);
 }
 
-static void store_patch(tile_engine *t, const impel_expr *target, patch to, const void *values)
-{
-    const rectangle *r = &t->rectangle.shape;
-    const patch from = dense_patch(t, target, values);
-    if (!t->non_temporal || to.stride != from.stride) {
-        loops->rectangle(r->lines, r->columns, target->type.size, to, from);
-        return;
-    }
-    for (ptrdiff_t y = 0; y < (ptrdiff_t)r->lines; y++)
-        loops->moves->copy_non_temporal(to.at + y * to.pitch, from.at + y * from.pitch, (size_t)from.pitch);
-}
-
-/* Stores to a rectangle of memory or to a leaf that is laid out. Returns false for any other target. */
-static bool store_by_axes(tile_engine *t, const impel_expr *target, const window *w, const void *values)
-{
-    patch found;
-    if (has_patch(t, target, w, &found))
-        store_patch(t, target, found, values);
-    else if (is_laid_out(target))
-        write_leaf(target, w->first, w->count, list_of(t, w), values);
-    else
-        return false;
-    return true;
-}
-
-static void store(tile_engine *t, const impel_expr *target, const window *w, const void *values)
-{
-    if (t->has_axes && (t->faulted || store_by_axes(t, target, w, values)))
-        return;
-    const size_t width = target->type.size;
-    const raw_positions at = raw_positions_of(t, target, w);
-    checked_scatter_loop *loop = at.narrow ? loops->moves->scatter32 : loops->moves->scatter64;
-    if (at.list && loop(w->count, width, target->args[0]->data, at.list, at.limit, values,
-                        target->limit * width >= UNCACHED_TARGET_BYTES)) {
-        TRACE_PATH(at.narrow ? "scatter, 32-bit positions" : "scatter, 64-bit positions");
-        return;
-    }
-    if (target->kind == IMPEL_EXPR_GATHER) {
-        const window inner = gathered(t, target, w);
-        store(t, target->args[0], &inner, values);
-    } else if (t->faulted || target->kind == IMPEL_EXPR_DISCARD) {
-        return;
-    } else if (w->list) {
-        loops->moves->scatter(w->count, width, target->data, target->stride, list_of(t, w), values);
-    } else if (t->non_temporal && impel_expr_contiguous(target)) {
-        TRACE_PATH("non-temporal stores");
-        loops->moves->copy_non_temporal(element_at(target, w->first), values, w->count * width);
-    } else {
-        loops->moves->strided(w->count, width, element_at(target, w->first), target->stride, values, (ptrdiff_t)width);
-    }
-}
-
-bool stores_by_rows(const impel_sink *sink)
-{
-    const impel_expr *target = sink->store[0].target, *value = sink->store[0].value;
-    const bool is_array = impel_expr_contiguous(target) || value->type.kind == IMPEL_VOID;
-    row_map rows;
-    bool unbuffered = sink->count == 1 && row_map_of(value, is_array ? NULL : target, &rows);
-    for (size_t k = 0; k < value->arg_count && unbuffered; k++)
-        unbuffered = !(rows.arrays >> k & 1) || impel_expr_contiguous(value->args[k]);
-    return unbuffered;
-}
-
-/* Computes the values in the rows of a target that is laid out. Returns false if they must go through a buffer. */
-static bool store_in_rows(tile_engine *t, const impel_store *only, const window *w)
-{
-    row_map rows;
-    if (!w->list && row_map_of(only->value, only->target, &rows)) {
-        apply_by_rows(t, &rows, w, NULL);
-        return true;
-    }
-    patch to, from;
-    if (!t->non_temporal && has_patch(t, only->target, w, &to) && has_patch(t, only->value, w, &from)) {
-        loops->rectangle(t->rectangle.shape.lines, t->rectangle.shape.columns, only->value->type.size, to, from);
-        return true;
-    }
-    void *part = contiguous_part(t, only->target, w);
-    if (part)
-        evaluate(t, only->value, w, part);
-    return part != NULL;
-}
-
-void store_window(tile_engine *t, const impel_sink *sink, const window *w, bool in_place)
-{
-    const void *values[IMPEL_MAX_STORES];
-    const impel_store *only = &sink->store[0];
-    if (sink->count == 1 && !in_place && !t->non_temporal && !w->list && impel_expr_contiguous(only->target)) {
-        if (!t->faulted)
-            evaluate(t, only->value, w, element_at(only->target, w->first));
-        return;
-    }
-    if (t->has_axes && sink->count == 1 && !in_place && !t->faulted && store_in_rows(t, only, w))
-        return;
-    for (size_t s = 0; s < sink->count; s++) {
-        const impel_expr *e = sink->store[s].value;
-        const bool overwritten = in_place && ((e->kind == IMPEL_EXPR_MEMORY && e->stride) || is_laid_out(e)) &&
-                                 t->buffers[e->id].stamp != w->stamp;
-        values[s] = evaluate(t, e, w, overwritten ? buffer_of(t, e) : NULL);
-    }
-    for (size_t s = 0; s < sink->count; s++)
-        store(t, sink->store[s].target, w, values[s]);
-}
-
 void read_span(tile_engine *t, const impel_tuple *tuple, size_t first, size_t count, void *const *buffers, bool borrow,
                const void **columns)
 {
@@ -602,24 +344,4 @@ const unsigned char *relate(tile_engine *t, const impel_expr *relation, size_t c
 {
     const window pairs = window_at(t, 0, count, NULL);
     return evaluate(t, relation, &pairs, into);
-}
-
-void write_span(tile_engine *t, const impel_sink *sink, size_t first, size_t count, const impel_tuple *like,
-                const void *const *columns)
-{
-    for (size_t done = 0; done < count; done += t->length) {
-        set_operands(t, 0, like, columns, done);
-        const window w = window_at(t, first + done, smaller(t->length, count - done), NULL);
-        store_window(t, sink, &w, false);
-    }
-}
-
-void write_fitting(tile_engine *t, const impel_sink *sink, size_t first, size_t count, size_t capacity,
-                   const impel_tuple *like, void *const *columns, size_t skip)
-{
-    const void *rest[IMPEL_MAX_COLUMNS];
-    for (size_t c = 0; c < like->count; c++)
-        rest[c] = (const char *)columns[c] + skip * like->column[c]->type.size;
-    if (first < capacity)
-        write_span(t, sink, first, smaller(count - skip, capacity - first), like, rest);
 }

@@ -1,10 +1,12 @@
-/* The tile engine evaluates expressions over a cache-sized window of positions, with one loop call for each node. */
+/* The tile engine evaluates expressions over a cache-sized window of positions, with one loop call for each node.
+ * tiles.c evaluates, sinks.c stores, and positions.c serves both. */
 #ifndef IMPEL_CPU_TILES_H
 #define IMPEL_CPU_TILES_H
 
 #include "backends/common/sizes.h"
 #include "backends/cpu/engine/footprint.h"
 #include "backends/cpu/engine/places.h"
+#include "backends/cpu/engine/rows.h"
 #include "backends/cpu/engine/trace.h"
 
 /* The first window of consecutive positions finds out how to call a node's loop, and later ones repeat that. Bit k of
@@ -177,5 +179,53 @@ void write_span(tile_engine *t, const impel_sink *sink, size_t first, size_t cou
 /* Does the same, but leaves out the first `skip` elements and any that would land at or beyond `capacity`. */
 void write_fitting(tile_engine *t, const impel_sink *sink, size_t first, size_t count, size_t capacity,
                    const impel_tuple *like, void *const *columns, size_t skip);
+
+/* The rest is only for the engine's own files. */
+
+/* Returns a node's buffer, which it gets at its first use. */
+static inline void *buffer_of(tile_engine *t, const impel_expr *e)
+{
+    node_buffer *s = &t->buffers[e->id];
+    if (!s->buffer) {
+        s->buffer = t->spare;
+        t->spare += whole_lines(t->length * e->type.size);
+    }
+    return s->buffer;
+}
+
+/* Runs a loop by rows over a window of consecutive positions. `out` means what it does for row_map_run. */
+void apply_by_rows(tile_engine *t, const row_map *map, const window *w, void *out);
+
+/* Returns the window's list, which is filled now if that has been put off. */
+const uint64_t *list_of(tile_engine *t, const window *w);
+
+/* Returns the window at which a GATHER's source is evaluated. Consecutive positions need no list. */
+window gathered(tile_engine *t, const impel_expr *e, const window *w);
+
+/* These are positions for a loop that checks them as it moves elements. Those from `limit` on are bad, and are left to
+ * `gathered` to report. */
+typedef struct raw_positions {
+    const void *list;
+    size_t limit;
+    bool narrow; /* They have 32 bits, and need no widening. */
+} raw_positions;
+
+/* The list is NULL unless the node is a GATHER of contiguous memory, at positions that are not consecutive. */
+raw_positions raw_positions_of(tile_engine *t, const impel_expr *e, const window *w);
+
+/* Returns the address of a leaf's elements in the window if they are contiguous there, and otherwise NULL. */
+void *contiguous_part(const tile_engine *t, const impel_expr *e, const window *w);
+
+/* Returns whether the window is a rectangle in which the elements of this memory are evenly spaced, and finds them. */
+static inline bool has_patch(const tile_engine *t, const impel_expr *e, const window *w, patch *found)
+{
+    return w->stamp == t->rectangle.stamp && (e->kind == IMPEL_EXPR_MEMORY || is_laid_out(e)) &&
+           patch_of(e, &t->rectangle.shape, found);
+}
+
+static inline patch dense_patch(const tile_engine *t, const impel_expr *e, const void *values)
+{
+    return (patch){IMPEL_ADDRESS_(values), e->type.size, (ptrdiff_t)(t->rectangle.shape.columns * e->type.size)};
+}
 
 #endif
