@@ -111,18 +111,58 @@ static const impel_expr *plan_sorts_before(plan *p, const sample *s, size_t at)
     return plan_builtin(p, IMPEL_BIT_OR, plan_less(p, s->less, s->like, &pivot), tied);
 }
 
-/* Adds a step that copies the elements where `keep` is true, and returns their number. The others go to `rest`, unless
- * that is NULL. */
-static const impel_expr *plan_keeping(plan *p, size_t n, const impel_tuple *in, const impel_expr *keep,
-                                      const impel_tuple *out, const impel_tuple *rest)
+typedef struct keeping {
+    size_t n;
+    const impel_tuple *in;
+    const impel_tuple *out;
+    const impel_tuple *rest; /* The other elements go here, unless it is NULL. */
+} keeping;
+
+/* Adds a step that copies the elements where `keep` is true, and stores their number in the temporary `count`. */
+static planned_step *plan_keeping_step(plan *p, const keeping *k, const impel_expr *keep, const impel_expr *count)
 {
-    impel_select_task task = select_task(n, in, keep);
-    plan_operand_sink(p, p->argument, out, in, &task.out);
-    if (rest)
-        plan_operand_sink(p, p->argument, rest, in, &task.rejects);
-    task.count = plan_temporary(p, type_of_kind(IMPEL_U64), 1);
-    plan_step(p, STEP_SELECT)->select = task;
-    return plan_alias(p, task.count, 0, 0);
+    impel_select_task task = select_task(k->n, k->in, keep);
+    plan_operand_sink(p, p->argument, k->out, k->in, &task.out);
+    if (k->rest)
+        plan_operand_sink(p, p->argument, k->rest, k->in, &task.rejects);
+    task.count = count;
+    planned_step *step = plan_step(p, STEP_SELECT);
+    step->select = task;
+    return step;
+}
+
+/* Does the same, and returns their number. */
+static const impel_expr *plan_keeping(plan *p, const keeping *k, const impel_expr *keep)
+{
+    const impel_expr *count = plan_temporary(p, type_of_kind(IMPEL_U64), 1);
+    plan_keeping_step(p, k, keep, count);
+    return plan_alias(p, count, 0, 0);
+}
+
+static const impel_expr *plan_length_if(plan *p, const impel_expr *runs, size_t n)
+{
+    impel_tuple length = tuple_of(plan_choose(p, runs, plan_size(p, n), plan_size(p, 0)));
+    plan_hold(p, 1, &length);
+    return length.column[0];
+}
+
+/* Keeps the elements that sort before a pivot beyond the wanted one, and returns their number. Positions must break
+ * ties only if the pivot repeats in the sample. The host skips a step for nothing, so it has one for each case. */
+static const impel_expr *plan_keeping_least(plan *p, const sample *s, const keeping *k)
+{
+    const size_t at = s->expected + s->margin;
+    const impel_expr *before = plan_sorts_before(p, s, at);
+    if (p->on_device || at >= s->count || s->like->count > 1)
+        return plan_keeping(p, k, before);
+    const impel_tuple pivot = tuple_of(plan_alias(p, s->keys, at, 0));
+    const impel_tuple previous = tuple_of(plan_alias(p, s->keys, at - 1, 0));
+    const impel_expr *distinct = plan_less(p, s->less, &previous, &pivot);
+    const impel_expr *if_distinct = plan_length_if(p, distinct, s->n);
+    const impel_expr *if_repeated = plan_length_if(p, plan_negation(p, distinct), s->n);
+    const impel_expr *count = plan_temporary(p, type_of_kind(IMPEL_U64), 1);
+    plan_keeping_step(p, k, plan_less(p, s->less, s->like, &pivot), count)->length = if_distinct;
+    plan_keeping_step(p, k, before, count)->length = if_repeated;
+    return plan_alias(p, count, 0, 0);
 }
 
 /* Adds a sort of the temporaries from `first` to before `end`, or of all of them if `missed`. */
@@ -147,7 +187,7 @@ void plan_least(plan *p, const selection *wanted, keyed_tuples *tuples)
     impel_tuple held = in;
     for (size_t c = 0; c < in.count; c++)
         held.column[c] = plan_temporary(p, in.column[c]->type, n);
-    const impel_expr *count = plan_keeping(p, n, &in, plan_sorts_before(p, &s, s.expected + s.margin), &held, NULL);
+    const impel_expr *count = plan_keeping_least(p, &s, &(keeping){n, &in, &held, NULL});
     const impel_expr *missed = plan_builtin(p, IMPEL_LESS, count, plan_size(p, wanted->nth));
     plan_copy(p, n, p->argument, &held, &in)->mask = missed;
     plan_sort_between(p, &s, &held, plan_size(p, 0), count, missed);
@@ -163,7 +203,7 @@ void plan_least_in_front(plan *p, const selection *wanted, impel_tuple *keys)
     const impel_tuple in = tuple_of(plan_packed(p, keys));
     const impel_tuple held = tuple_of(plan_temporary(p, in.column[0]->type, n));
     const impel_tuple back = tuple_of(plan_alias(p, held.column[0], n - 1, -1));
-    const impel_expr *count = plan_keeping(p, n, &in, plan_sorts_before(p, &s, s.expected + s.margin), &held, &back);
+    const impel_expr *count = plan_keeping_least(p, &s, &(keeping){n, &in, &held, &back});
     plan_sort_between(p, &s, &held, plan_size(p, 0), count,
                       plan_builtin(p, IMPEL_LESS, count, plan_size(p, wanted->nth)));
     *keys = plan_unpacked(p, held.column[0], keys);
@@ -182,12 +222,12 @@ void plan_around(plan *p, const selection *wanted, impel_tuple *keys)
     const impel_tuple in = tuple_of(plan_packed(p, keys));
     const impel_tuple held = tuple_of(plan_temporary(p, in.column[0]->type, n));
     const impel_tuple back = tuple_of(plan_alias(p, held.column[0], n - 1, -1));
-    const impel_expr *first = plan_keeping(p, n, &in, low, &held, NULL);
-    const impel_expr *end =
-        plan_builtin(p, IMPEL_MINUS, plan_size(p, n), plan_keeping(p, n, &in, plan_negation(p, not_high), &back, NULL));
+    const impel_expr *first = plan_keeping(p, &(keeping){n, &in, &held, NULL}, low);
+    const impel_expr *end = plan_builtin(p, IMPEL_MINUS, plan_size(p, n),
+                                         plan_keeping(p, &(keeping){n, &in, &back, NULL}, plan_negation(p, not_high)));
     const impel_tuple middle =
         plan_gathered(p, &held, plan_builtin(p, IMPEL_PLUS, plan_index(p, first->type, 0, 1), first), n);
-    plan_keeping(p, n, &in, plan_builtin(p, IMPEL_BIT_AND, not_high, plan_negation(p, low)), &middle, NULL);
+    plan_keeping(p, &(keeping){n, &in, &middle, NULL}, plan_builtin(p, IMPEL_BIT_AND, not_high, plan_negation(p, low)));
 
     const impel_expr *nth = plan_size(p, wanted->nth);
     plan_sort_between(p, &s, &held, first, end,
