@@ -183,6 +183,47 @@ TEST_CPU(repeated_numbers_are_sorted_at_every_length)
     expect_equal(path_count("radix sort, vector quicksort") > 0, vector_bytes() > 0);
 }
 
+/* The segments have every length up to beyond the largest network. A -0 keeps some of the floats from it. */
+TEST_CPU(short_segments_are_sorted_together)
+{
+    enum { SEGMENTS = 300 };
+    TABULATE(uint64_t, offsets, SEGMENTS + 1, i * (i - 1) / 2);
+    const size_t n = offsets[SEGMENTS];
+    const impel_type types[] = {impel_type_of(int32_t), impel_type_of(float), impel_type_of(int64_t),
+                                impel_type_of(double)};
+    forget_paths();
+    for (size_t t = 0; t < LENGTH(types); t++) {
+        const impel_type type = types[t];
+        const bool descending = t == 1 || t == 2;
+        TABULATE(int64_t, numbers, n, i % 1000 ? (int64_t)noise(i) >> 44 : 0);
+        char *keys = temporary(n * type.size);
+        for (size_t i = 0; i < n; i++)
+            store_number(type, keys + i * type.size, numbers[i], true);
+        const impel_range range = buffer(type, keys, n, false);
+        expect_ok(
+            impel_segmented_sort(p, range, impel_span(offsets, SEGMENTS + 1), descending ? impel_greater : impel_less));
+        for (size_t k = 0; k < SEGMENTS; k++)
+            qsort(numbers + offsets[k], k, sizeof *numbers, descending ? falling : rising);
+        const char *sorted = contents(range);
+        for (size_t i = 0; i < n; i++)
+            expect(number_at(type, sorted + i * type.size) == (long double)numbers[i]);
+    }
+    expect_equal(path_count("radix sort, short segments") > 0, vector_bytes() > 0);
+}
+
+/* With so many threads the whole team sorts buckets that would fit a network, and no thread may sort those again. */
+TEST_CPU(a_team_sorts_short_buckets_once)
+{
+    p = impel_with_threshold(impel_with_threads(p, 3), 0);
+    FOR_LENGTHS (n, 100, 400) {
+        TABULATE(int64_t, keys, n, (int64_t)(noise(i) % 3 << 60 | noise(n + i) % 2 << 40 | noise(2 * n + i) % 99999));
+        const impel_range range = in_out(keys, n);
+        expect_ok(impel_sort(p, range, impel_less));
+        qsort(keys, n, sizeof *keys, rising);
+        expect_elements(range, keys);
+    }
+}
+
 /* The sample that gives the range of these keys misses the least ones and the greatest. */
 TEST_CPU(a_long_permutation_is_sorted_with_non_temporal_stores)
 {
@@ -325,7 +366,7 @@ TEST_CPU(tiny_ordered_and_repetitive_keys_take_their_shortcuts)
     TABULATE(uint32_t, descending, SHORT, 1000 * (SHORT - i));
     TABULATE(uint32_t, runs, LONG, i % (LONG / 3) / 100);
     TABULATE(uint32_t, few, LONG, noise(i) % 50);
-    check_shortcut(p, few, 20, vector_bytes() ? "radix sort, vector quicksort" : "radix sort, enumeration", "merge*");
+    check_shortcut(p, few, 20, vector_bytes() ? "radix sort, short segments" : "radix sort, enumeration", "merge*");
     check_shortcut(p, ascending, 1000, "radix sort, sorted already", "merge sort, sorted leaf");
     check_shortcut(p, ascending, SHORT, "radix sort, sorted already", "samplesort, sorted already");
     check_shortcut(p, ascending, LONG, "radix sort, sorted already", "samplesort, sorted already");

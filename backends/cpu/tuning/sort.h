@@ -5,11 +5,13 @@
 
 // clang-format off
 #define SORT_SIZES(X) \
-    /* These divide the work among threads. A policy's threshold replaces the first two. */ \
+    /* These divide the work among threads. A policy's threshold replaces the first three. */ \
     X(RADIX_KEYS_PER_THREAD, 16 << 10)    /* Fewer keys do not pay for another thread. */ \
     X(MERGE_KEYS_PER_THREAD, 2 << 10) \
+    X(SEGMENT_KEYS_PER_THREAD, 2 << 10)   /* A thread that sorts whole segments pays with fewer. */ \
     X(SHARES_PER_THREAD, 4)               /* The whole team sorts a segment that is longer than a share. */ \
     X(TICKETS_PER_THREAD, 32)             /* Shorter segments are handed out in this many groups. */ \
+    X(TICKET_KEYS, 1024)                  /* A group has at least this many keys, or else is a share. */ \
     /* These are for the radix sort within the cache. */ \
     X(DIGIT_TILE, 512)                    /* The digits of this many keys are taken at once. */ \
     X(ONE_PASS_KEYS, 512)                 /* One pass nearly sorts this many keys. */ \
@@ -24,7 +26,8 @@
     X(SIMD_BUCKET_KEYS, 5)                /* The mean bucket has at most this many keys. */ \
     X(SIMD_OVERSIZED_DIVISOR, 8)          /* At most one key in this many may be in a bucket beyond SIMD_REACH. */ \
     /* These are for the vector quicksort. */ \
-    X(NETWORK_BYTES, 512)                 /* It sorts this much in registers, faster than any other way. */ \
+    X(SHORT_SEGMENTS, 16)                 /* One call takes this many segments that fit its network. */ \
+    X(QUICKSORT_NETWORKS, 4)              /* It is the fastest for keys that would fill so many networks. */ \
     X(QUICKSORT_KEYS, 2048)               /* With AVX-512 it is the fastest for so few keys. */ \
     X(WIDE_QUICKSORT_KEYS, 4 << 20)       /* It replaces one thread's MSD pass, unless 8-byte keys exceed this. */ \
     X(REPEATS_MIN_KEYS, 1024)             /* From this length on, a sample shows whether keys repeat. */ \

@@ -76,21 +76,47 @@ INLINED vector interleaved(vector a, vector b, bool upper, size_t width)
     return IN_LANES(permutex2var, a, lower | broadcast(upper ? (int64_t)(32 / width) : 0, width), b);
 }
 
+/* Loading a mask spares the execution port that the shuffles need. */
+INLINED __mmask16 first_lanes(size_t count)
+{
+    static const __mmask16 masks[] = {0,     1,     3,     7,     0xF,    0x1F,   0x3F,   0x7F,  0xFF,
+                                      0x1FF, 0x3FF, 0x7FF, 0xFFF, 0x1FFF, 0x3FFF, 0x7FFF, 0xFFFF};
+    return masks[count];
+}
+
 /* These touch the memory of only the first `count` lanes. A load takes the rest from `others`. */
 INLINED vector load_first(size_t count, const void *at, vector others, size_t width)
 {
-    return IN_SOME_LANES(loadu, others, (1U << count) - 1, at);
+    return IN_SOME_LANES(loadu, others, first_lanes(count), at);
 }
 
 INLINED void store_first(size_t count, void *at, vector v, size_t width)
 {
-    IN_SOME_LANES(storeu, at, (1U << count) - 1, v);
+    IN_SOME_LANES(storeu, at, first_lanes(count), v);
+}
+
+INLINED size_t keys_in_row(size_t n, size_t r, size_t width)
+{
+    const size_t lanes = sizeof(vector) / width;
+    return smaller(larger(n, r * lanes) - r * lanes, lanes);
+}
+
+/* These take row r of n keys, which fill more than a vector. The row may be short or empty, and a load then puts
+ * `others` in some of its lanes. Rows must be stored from the last to the first. */
+INLINED vector load_row(size_t n, size_t r, const char *keys, vector others, size_t width)
+{
+    return load_first(keys_in_row(n, r, width), (const void *)((uintptr_t)keys + r * sizeof(vector)), others, width);
+}
+
+INLINED void store_row(size_t n, size_t r, char *keys, vector v, size_t width)
+{
+    store_first(keys_in_row(n, r, width), (void *)((uintptr_t)keys + r * sizeof(vector)), v, width);
 }
 
 INLINED unsigned lanes_less(size_t count, vector a, vector b, size_t width)
 {
-    return width == 4 ? _mm512_mask_cmplt_epi32_mask((__mmask16)((1U << count) - 1), a, b)
-                      : _mm512_mask_cmplt_epi64_mask((__mmask8)((1U << count) - 1), a, b);
+    return width == 4 ? _mm512_mask_cmplt_epi32_mask(first_lanes(count), a, b)
+                      : _mm512_mask_cmplt_epi64_mask((__mmask8)first_lanes(count), a, b);
 }
 
 /* Moves those of the first `count` keys that differ from the pivot to the two ends of a gap that has room for them all.
@@ -105,6 +131,26 @@ INLINED void place(size_t count, vector keys, vector ordinals, vector pivot, gap
     open->lesser += (size_t)__builtin_popcount(lesser) * width;
     open->greater -= greater_count * width;
     store_first(greater_count, open->greater, IN_SOME_LANES(compress, keys, greater, keys), width);
+}
+
+/* Moves a whole vector to the two ends of a roomy gap. Keys that equal the pivot go with the greater ones. */
+INLINED void place_two_ways(vector keys, vector ordinals, vector pivot, gap *open, size_t width)
+{
+    const size_t lanes = sizeof(vector) / width;
+    const __mmask16 lesser = (__mmask16)lanes_less(lanes, ordinals, pivot, width);
+    const size_t lesser_count = (size_t)__builtin_popcount(lesser);
+    if (width == 4) {
+        store_vector(open->lesser, _mm512_mask_compress_epi32(keys, lesser, keys));
+        store_first(lanes - lesser_count, open->greater - (lanes - lesser_count) * width,
+                    _mm512_mask_compress_epi32(keys, _knot_mask16(lesser), keys), width);
+    } else {
+        const vector order = _mm512_cvtepu8_epi64(_mm_loadl_epi64((const void *)&set_lanes[lesser]));
+        const vector moved = _mm512_permutexvar_epi64(order, keys);
+        store_vector(open->lesser, moved);
+        store_vector(open->greater - sizeof(vector), moved);
+    }
+    open->lesser += lesser_count * width;
+    open->greater -= (lanes - lesser_count) * width;
 }
 
 #else
@@ -190,6 +236,29 @@ INLINED void store_first(size_t count, void *at, vector v, size_t width)
         _mm256_maskstore_epi32(at, first_lanes(count, width), v);
 }
 
+/* Masked moves are slow on some processors. So a row that would pass the end is moved back to it, and overlaps earlier
+ * rows. This returns its offset, and gives each word its place in the row, which is negative if it overlaps. */
+INLINED size_t row_offset(size_t n, size_t r, vector *words, size_t width)
+{
+    const size_t last = n * width - sizeof(vector), wanted = r * sizeof(vector);
+    *words = _mm256_sub_epi32(lane_numbers(4), broadcast((int64_t)(wanted - smaller(wanted, last)) / 4, 4));
+    return smaller(wanted, last);
+}
+
+INLINED vector load_row(size_t n, size_t r, const char *keys, vector others, size_t width)
+{
+    vector words;
+    const vector loaded = load_vector(keys + row_offset(n, r, &words, width));
+    return _mm256_blendv_epi8(loaded, others, words);
+}
+
+INLINED void store_row(size_t n, size_t r, char *keys, vector v, size_t width)
+{
+    vector words;
+    char *at = keys + row_offset(n, r, &words, width);
+    store_vector(at, _mm256_permutevar8x32_epi32(v, words));
+}
+
 /* Returns a bit for each four bytes. */
 INLINED unsigned words_less(size_t count, vector a, vector b, size_t width)
 {
@@ -214,11 +283,27 @@ INLINED void place(size_t count, vector keys, vector ordinals, vector pivot, gap
     open->lesser += (size_t)__builtin_popcount(lesser) * 4;
     open->greater -= greater_bytes;
 }
+
+INLINED void place_two_ways(vector keys, vector ordinals, vector pivot, gap *open, size_t width)
+{
+    const unsigned lesser = words_less(sizeof(vector) / width, ordinals, pivot, width);
+    const size_t lesser_bytes = (size_t)__builtin_popcount(lesser) * 4;
+    const vector moved = words_first(keys, lesser);
+    store_vector(open->lesser, moved);
+    store_vector(open->greater - sizeof(vector), moved);
+    open->lesser += lesser_bytes;
+    open->greater -= sizeof(vector) - lesser_bytes;
+}
 #endif
 
 INLINED int64_t greatest_ordinal(size_t width)
 {
     return width == 4 ? INT32_MAX : INT64_MAX;
+}
+
+INLINED int64_t lane_of(vector v, size_t lane, size_t width)
+{
+    return width == 4 ? (int32_t)(v[lane / 2] >> lane % 2 * 32) : v[lane];
 }
 
 typedef struct ordinal_code {

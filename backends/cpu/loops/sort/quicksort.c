@@ -1,7 +1,7 @@
 /* This is a quicksort in vectors, for numbers of four or eight bytes without values.
  *
- * A partition moves the lesser keys to the front and the greater ones to the back. Keys that equal the pivot are only
- * counted, so repeated keys cost little. A bitonic network sorts the short parts. */
+ * A partition moves the lesser keys to the front and the greater ones to the back. If a sample shows that the pivot
+ * repeats, the keys that equal it are only counted, so they cost little. A bitonic network sorts the short parts. */
 #include "backends/cpu/loops/sort/sort_loops.h"
 
 #ifdef AVX2_LOOPS
@@ -31,10 +31,10 @@ INLINED void exchange_rows(vector *v, size_t rows, size_t upper, size_t partner,
 INLINED void merge_columns(vector *v, size_t rows, size_t half, size_t width)
 {
     UNROLLED
-    for (size_t r = 0; r < rows / 2; r++) {
-        const vector top = v[r];
-        v[r] = exchanged_lanes(top, v[rows - 1 - r], half, 2 * half - 1, width);
-        v[rows - 1 - r] = exchanged_lanes(v[rows - 1 - r], top, half, 2 * half - 1, width);
+    for (size_t r = 0; r < (rows + 1) / 2; r++) {
+        const vector top = v[r], bottom = v[rows - 1 - r];
+        v[r] = exchanged_lanes(top, bottom, half, 2 * half - 1, width);
+        v[rows - 1 - r] = exchanged_lanes(bottom, top, half, 2 * half - 1, width);
     }
     UNROLLED
     for (int level = __builtin_ctzll(half) - 1; level >= 0; level--) {
@@ -52,14 +52,26 @@ INLINED void merge_rows(vector *v, size_t rows, size_t length, size_t width)
         exchange_rows(v, rows, (size_t)1 << level, (size_t)1 << level, width);
 }
 
+/* Merges sorted runs of `half` rows in pairs, by Batcher's odd-even network. */
+INLINED void merge_sorted_rows(vector *v, size_t rows, size_t half, size_t width)
+{
+    exchange_rows(v, rows, half, half, width);
+    UNROLLED
+    for (int level = __builtin_ctzll(half) - 1; level >= 0; level--) {
+        const size_t step = (size_t)1 << level;
+        UNROLLED
+        for (size_t r = 0; r < rows; r++)
+            if (r & step && r % (2 * half) + step < 2 * half)
+                exchange(v + r, v + r + step, width);
+    }
+}
+
 /* Sorts the ordinals down each column in turn. In that order most steps compare whole rows, and need no shuffle. */
 INLINED void sort_columns(vector *v, size_t rows, size_t width)
 {
     UNROLLED
-    for (int level = 0; level < __builtin_ctzll(rows); level++) {
-        exchange_rows(v, rows, (size_t)1 << level, ((size_t)2 << level) - 1, width);
-        merge_rows(v, rows, (size_t)1 << level, width);
-    }
+    for (int level = 0; level < __builtin_ctzll(rows); level++)
+        merge_sorted_rows(v, rows, (size_t)1 << level, width);
     UNROLLED
     for (int level = 0; level < __builtin_ctzll(VECTOR_BYTES / width); level++) {
         merge_columns(v, rows, (size_t)1 << level, width);
@@ -67,32 +79,34 @@ INLINED void sort_columns(vector *v, size_t rows, size_t width)
     }
 }
 
-/* Returns how many of n keys lie in row r. Only the smallest network can be less than half full. */
-INLINED size_t keys_in_row(size_t n, size_t r, size_t rows, size_t width)
-{
-    const size_t lanes = VECTOR_BYTES / width;
-    return rows > 2 && r < rows / 2 ? lanes : smaller(larger(n, r * lanes) - r * lanes, lanes);
-}
-
+/* The keys fill more than half of the rows. */
 INLINED void sort_by_network(ordinal_code code, size_t n, const char *from, char *to, size_t rows, size_t width)
 {
     const vector last_key = keys_of(code, broadcast(greatest_ordinal(width), width), width);
     vector v[NETWORK_ROWS];
     UNROLLED
     for (size_t r = 0; r < rows; r++) {
-        const void *at = (const void *)((uintptr_t)from + r * VECTOR_BYTES);
-        v[r] = ordinals_of(code, load_first(keys_in_row(n, r, rows, width), at, last_key, width), width);
+        const vector keys = r < rows / 2 ? load_vector(from + r * VECTOR_BYTES)
+                            : rows > 1   ? load_row(n, r, from, last_key, width)
+                                         : load_first(n, from, last_key, width);
+        v[r] = ordinals_of(code, keys, width);
     }
     sort_columns(v, rows, width);
     transpose(v, rows, width);
     UNROLLED
-    for (size_t r = 0; r < rows; r++) {
-        void *at = (void *)((uintptr_t)to + r * VECTOR_BYTES);
-        store_first(keys_in_row(n, r, rows, width), at, keys_of(code, v[r], width), width);
+    for (size_t k = 1; k <= rows; k++) {
+        const size_t r = rows - k;
+        const vector keys = keys_of(code, v[r], width);
+        if (r < rows / 2)
+            store_vector(to + r * VECTOR_BYTES, keys);
+        else if (rows > 1)
+            store_row(n, r, to, keys, width);
+        else
+            store_first(n, to, keys, width);
     }
 }
 
-INLINED void sort_short(ordinal_code code, size_t n, const char *from, char *to, size_t width)
+INLINED void sort_short_width(ordinal_code code, size_t n, const char *from, char *to, size_t width)
 {
     const size_t rows = divide_up(n * width, VECTOR_BYTES);
     if (rows > NETWORK_ROWS / 2)
@@ -101,12 +115,29 @@ INLINED void sort_short(ordinal_code code, size_t n, const char *from, char *to,
         sort_by_network(code, n, from, to, 8, width);
     else if (rows > 2)
         sort_by_network(code, n, from, to, 4, width);
-    else if (rows)
+    else if (rows > 1)
         sort_by_network(code, n, from, to, 2, width);
+    else if (rows)
+        sort_by_network(code, n, from, to, 1, width);
 }
 
+/* The networks are long, so their two callers share them. */
+static __attribute__((noinline)) void sort_short(const ordinal_code *code, size_t n, const char *from, char *to,
+                                                 size_t width)
+{
+    if (width == 4)
+        sort_short_width(*code, n, from, to, 4);
+    else
+        sort_short_width(*code, n, from, to, 8);
+}
+
+typedef struct pivot_choice {
+    int64_t ordinal;
+    bool unique; /* Some key is less, and few are likely to equal it. */
+} pivot_choice;
+
 /* Returns the median ordinal of two vectors, in which each lane is the median of three keys from different places. */
-INLINED int64_t sampled_median(ordinal_code code, size_t n, const char *keys, size_t width)
+INLINED pivot_choice sampled_median(ordinal_code code, size_t n, const char *keys, size_t width)
 {
     vector v[2];
     UNROLLED
@@ -119,8 +150,10 @@ INLINED int64_t sampled_median(ordinal_code code, size_t n, const char *keys, si
         v[r] = greatest_of(three[0], least_of(three[1], three[2], width), width);
     }
     sort_columns(v, 2, width);
-    const int64_t middle = v[0][VECTOR_BYTES / 16];
-    return width == 4 ? (int32_t)middle : middle;
+    /* The order runs down the columns, so the middle key's neighbours are both in the second row. */
+    const size_t middle = VECTOR_BYTES / width / 2;
+    const int64_t median = lane_of(v[0], middle, width);
+    return (pivot_choice){median, lane_of(v[1], middle - 1, width) < median && median < lane_of(v[1], middle, width)};
 }
 
 /* Keys of the other sign lie on one side of a pivot whatever their other bits. So all keys can be encoded as
@@ -128,12 +161,16 @@ INLINED int64_t sampled_median(ordinal_code code, size_t n, const char *keys, si
 typedef struct pivot_code {
     vector ordinal;
     vector flip;
+    bool two_ways; /* Most keys that equal the pivot go with the greater ones, which takes fewer shuffles. */
 } pivot_code;
 
 INLINED void place_from(size_t count, const char *from, pivot_code pivot, gap *open, bool roomy, size_t width)
 {
     const vector keys = load_first(count, from, pivot.flip, width);
-    place(count, keys, keys ^ pivot.flip, pivot.ordinal, open, roomy, width);
+    if (pivot.two_ways && roomy && count * width == VECTOR_BYTES)
+        place_two_ways(keys, keys ^ pivot.flip, pivot.ordinal, open, width);
+    else
+        place(count, keys, keys ^ pivot.flip, pivot.ordinal, open, roomy, width);
 }
 
 INLINED gap place_all(size_t n, const char *from, pivot_code pivot, gap open, size_t width)
@@ -188,10 +225,10 @@ typedef struct key_run {
 /* Moves the keys before and after the pivot to `to`, which may be `from`, and writes the others to `sorted`. Returns
  * where those lie. */
 INLINED key_run partition(ordinal_code code, size_t n, const char *from, char *to, char *sorted, int64_t ordinal,
-                          size_t width)
+                          bool two_ways, size_t width)
 {
     const vector key = keys_of(code, broadcast(ordinal, width), width);
-    const pivot_code pivot = {broadcast(ordinal, width), key ^ broadcast(ordinal, width)};
+    const pivot_code pivot = {broadcast(ordinal, width), key ^ broadcast(ordinal, width), two_ways};
     const gap left = from == to ? partition_in_place(n, to, pivot, width)
                                 : place_all(n, from, pivot, (gap){to, to + n * width}, width);
     const key_run equal = {(size_t)(left.lesser - to) / width, (size_t)(left.greater - to) / width};
@@ -237,13 +274,17 @@ INLINED void sort_width(const key_encoding *r, bool floating, size_t n, char *co
     for (size_t depth = 1; depth;) {
         const part whole = stack[--depth];
         if (whole.n * width <= (size_t)NETWORK_ROWS * VECTOR_BYTES) {
-            sort_short(code, whole.n, whole.keys, whole.sorted, width);
+            sort_short(&code, whole.n, whole.keys, whole.sorted, width);
             continue;
         }
         const int64_t middle = whole.least + (int64_t)(((uint64_t)whole.greatest - (uint64_t)whole.least) / 2);
-        const int64_t pivot = whole.lopsided ? middle : sampled_median(code, whole.n, whole.keys, width);
+        const pivot_choice choice =
+            whole.lopsided ? (pivot_choice){middle, false} : sampled_median(code, whole.n, whole.keys, width);
+        const int64_t pivot = choice.ordinal;
         char *target = whole.n * width > IN_PLACE_BYTES ? whole.sorted : whole.other;
-        const key_run equal = partition(code, whole.n, whole.keys, target, whole.sorted, pivot, width);
+        const key_run equal = choice.unique
+                                  ? partition(code, whole.n, whole.keys, target, whole.sorted, pivot, true, width)
+                                  : partition(code, whole.n, whole.keys, target, whole.sorted, pivot, false, width);
         const bool front_is_shorter = equal.first < whole.n - equal.end;
         stack[depth + front_is_shorter] = piece_of(whole, 0, equal.first, whole.least, pivot, width);
         stack[depth + !front_is_shorter] =
@@ -260,5 +301,17 @@ static void sort(const key_encoding *r, bool floating, size_t n, char *const buf
         sort_width(r, floating, n, buffers, to, 8);
 }
 
-const vector_quicksort FOR_THIS_ISA(quicksort) = {sort, VECTOR_BYTES == 64};
+static void sort_segments(const key_encoding *r, bool floating, size_t count, const uint64_t *offsets, const char *from,
+                          char *to)
+{
+    const size_t width = r->width[KEYS];
+    const ordinal_code code = code_of(r, floating, width);
+    for (size_t k = 0; k < count; k++) {
+        const size_t start = (offsets[k] - offsets[0]) * width;
+        sort_short(&code, offsets[k + 1] - offsets[k], from + start, to + start, width);
+    }
+}
+
+const vector_quicksort FOR_THIS_ISA(quicksort) = {sort, sort_segments, (size_t)NETWORK_ROWS *VECTOR_BYTES,
+                                                  VECTOR_BYTES == 64};
 #endif

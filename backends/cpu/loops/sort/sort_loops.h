@@ -94,7 +94,11 @@ typedef struct scatter_loops {
 typedef struct vector_quicksort {
     /* Sorts the keys in buffers[0] into `to`, which is one of the buffers. */
     void (*sort)(const key_encoding *r, bool floating, size_t n, char *const buffers[2], char *to);
-    bool outruns_passes; /* The vectors are so wide that it is faster than LSD passes even if no key repeats. */
+    /* Sorts segments of at most `network_bytes` each. The first starts at `from`, which may be `to`. */
+    void (*sort_segments)(const key_encoding *r, bool floating, size_t count, const uint64_t *offsets, const char *from,
+                          char *to);
+    size_t network_bytes; /* It sorts this much in registers, faster than any other way. */
+    bool outruns_passes;  /* The vectors are so wide that it is faster than LSD passes even if no key repeats. */
 } vector_quicksort;
 
 /* Sorts n >= SIMD_MIN_KEYS canonical keys without values, of which none is further than SIMD_REACH from where it

@@ -4,7 +4,7 @@
  * There one or two LSD passes sort by the next bits, which are enough to tell nearly all keys apart, and an insertion
  * sort does the rest (radix_lsd.c). Digits are taken from the range that the keys really cover, so bits that they share
  * cost nothing. Where the processor has a vector quicksort, that takes the numbers without values on which it is
- * faster: very few, those that repeat, and with AVX-512 also a few thousand, uneven ones, and those that only one
+ * faster: a few hundred, those that repeat, and with AVX-512 also a few thousand, uneven ones, and those that only one
  * thread sorts. */
 #ifndef IMPEL_CPU_SORT_RADIX_H
 #define IMPEL_CPU_SORT_RADIX_H
@@ -41,6 +41,9 @@ void lsd_sort(const sorter *s, radix_local *local, double_buffer whole);
 
 /* Sorts by the vector quicksort. Returns false, with nothing moved, if that cannot be used. */
 bool try_quicksort(const radix_local *local, double_buffer whole);
+
+/* This is the `sort_short` of the radix sort. It takes the segments that fit the quicksort's network. */
+size_t sort_short_segments(void *context, double_buffer first, const uint64_t *offsets, size_t count, size_t longest);
 
 static inline bool quicksort_outruns_passes(const radix_local *local)
 {

@@ -207,11 +207,37 @@ bool try_quicksort(const radix_local *local, double_buffer whole)
     return true;
 }
 
+static bool fits_network(const radix_local *local, size_t n)
+{
+    return local->quicksort && n * local->encoding.width[KEYS] <= local->quicksort->network_bytes;
+}
+
+size_t sort_short_segments(void *context, double_buffer first, const uint64_t *offsets, size_t count, size_t longest)
+{
+    const radix_local *local = context;
+    size_t taken = 0;
+    for (; taken < smaller(count, SHORT_SEGMENTS); taken++) {
+        const size_t n = offsets[taken + 1] - offsets[taken];
+        if (n > longest || !fits_network(local, n))
+            break;
+    }
+    const char *keys = first.current.column[KEYS];
+    while (taken && !local->keys->are_canonical(offsets[taken] - offsets[0], keys))
+        taken /= 4;
+    if (!taken)
+        return 0;
+    TRACE_PATH("radix sort, short segments");
+    local->quicksort->sort_segments(&local->encoding, local->floating, taken, offsets, keys,
+                                    (first.ends_in_alternate ? first.alternate : first.current).column[KEYS]);
+    return taken;
+}
+
 /* The passes are slow on keys that repeat, since each count waits for the one before. The quicksort is done with such a
  * key as soon as it is a pivot. */
 static bool favours_quicksort(const radix_local *local, double_buffer whole, key_range found)
 {
-    if (whole.n <= QUICKSORT_KEYS && quicksort_outruns_passes(local))
+    if (fits_network(local, whole.n / QUICKSORT_NETWORKS) ||
+        (whole.n <= QUICKSORT_KEYS && quicksort_outruns_passes(local)))
         return true;
     return local->quicksort && whole.n >= REPEATS_MIN_KEYS && !takes_one_pass(whole, linear_digit(found)) &&
            sampled_repetition(local, whole).repeats >= QUICKSORT_REPEATS;
@@ -230,7 +256,7 @@ static void sort_unordered(const sorter *s, radix_local *local, double_buffer wh
 
 void lsd_sort(const sorter *s, radix_local *local, double_buffer whole)
 {
-    if (whole.n * s->width[KEYS] <= NETWORK_BYTES && try_quicksort(local, whole))
+    if (fits_network(local, whole.n) && try_quicksort(local, whole))
         return;
     if (whole.n <= TINY_KEYS) {
         enumeration_sort(s, local, whole);

@@ -300,4 +300,4 @@ static void radix_sort(const sorter *s, void *local, double_buffer whole)
         msd_sort(s, local, whole);
 }
 
-const sort_method radix_method = {lay_out_local, lay_out_team, radix_sort};
+const sort_method radix_method = {lay_out_local, lay_out_team, radix_sort, sort_short_segments};

@@ -253,4 +253,4 @@ static void comparison_sort(const sorter *s, void *local, double_buffer whole)
     }
 }
 
-const sort_method comparison_method = {lay_out_local, lay_out_team, comparison_sort};
+const sort_method comparison_method = {lay_out_local, lay_out_team, comparison_sort, NULL};

@@ -15,16 +15,17 @@ typedef struct ticket_queue {
     ticket_visit *visit;
     void *context;
     _Alignas(64) atomic_size_t next_ticket;
-    atomic_size_t next_thread;
 } ticket_queue;
 
 static void take_tickets(void *context)
 {
     ticket_queue *work = context;
-    const size_t thread = work->next_thread++;
-    assert(thread < work->s->threads);
+    const cpu_team *team = work->s->job->context;
+    const size_t thread = (size_t)team->member(), members = smaller((size_t)team->members(), work->s->threads);
+    assert(thread < members);
     void *local = work->s->locals + thread * work->s->local_bytes;
-    for (size_t ticket; (ticket = work->next_ticket++) < work->tickets;)
+    /* Each thread's first ticket is its own number, so the threads do not all start by waiting for the counter. */
+    for (size_t ticket = thread; ticket < work->tickets; ticket = members + work->next_ticket++)
         work->visit(work->context, local, ticket);
 }
 
@@ -35,7 +36,7 @@ void parallel_for(const sorter *s, void *local, size_t tickets, ticket_visit *vi
             visit(context, local, ticket);
         return;
     }
-    ticket_queue work = {s, tickets, visit, context, 0, 0};
+    ticket_queue work = {s, tickets, visit, context, 0};
     ((const cpu_team *)s->job->context)->run((int)s->threads, take_tickets, &work);
 }
 
@@ -122,15 +123,19 @@ static size_t segments_before(const segments *all, size_t work, size_t overhead)
 static void sort_group(void *context, void *local, size_t group)
 {
     const segments *all = context;
+    const sort_method *method = all->s->method;
     const size_t work = all->whole.n + all->count;
     const size_t first = segments_before(all, share_start(work, all->groups, group), 1);
     const size_t end = segments_before(all, share_start(work, all->groups, group + 1), 1);
-    for (size_t k = first; k < end; k++) {
+    for (size_t k = first; k < end;) {
         double_buffer segment = segment_at(all, k);
+        const size_t sorted =
+            method->sort_short ? method->sort_short(local, segment, all->offsets + k, end - k, all->longest) : 0;
         if (!segment.ends_in_alternate) /* One alternate buffer serves them all, and stays in the cache. */
             segment.alternate = segment_at(all, first).alternate;
-        if (segment.n <= all->longest)
+        if (!sorted && segment.n <= all->longest)
             finish_segment(all, local, k, segment);
+        k += larger(sorted, 1);
     }
 }
 
@@ -149,18 +154,20 @@ void sort_segments(const sorter *s, void *local, double_buffer whole, const uint
         probe = offsets[k + 1] - offsets[0] + all.longest;
     }
     if (!local)
-        all.groups = smaller(count, s->threads * TICKETS_PER_THREAD);
+        all.groups =
+            smaller(smaller(count, s->threads * TICKETS_PER_THREAD), larger(s->threads, whole.n / TICKET_KEYS));
     if (left)
         parallel_for(s, local, all.groups, sort_group, &all);
 }
 
-static void choose_threads(sorter *s)
+static void choose_threads(sorter *s, size_t segment_count)
 {
     const cpu_team *team = s->job->context;
     const bool by_default = s->job->threshold == SIZE_MAX;
     const size_t least = !by_default ? 1 : s->method == &radix_method ? RADIX_KEYS_PER_THREAD : MERGE_KEYS_PER_THREAD;
-    const bool parallel = team && s->n >= (by_default ? 2 * least : s->job->threshold);
-    s->threads = parallel ? smaller((size_t)team->size(s->job->threads), s->n / least) : 1;
+    const size_t worth = larger(s->n / least, smaller(segment_count, s->n / SEGMENT_KEYS_PER_THREAD));
+    const bool parallel = team && (by_default ? worth >= 2 : s->n >= s->job->threshold);
+    s->threads = parallel ? smaller((size_t)team->size(s->job->threads), worth) : 1;
     s->max_serial_length = larger(s->n / (s->threads * SHARES_PER_THREAD), 2 * least - 1);
 }
 
@@ -198,7 +205,7 @@ static impel_status sort_task(impel_job *job, const impel_sort_task *task, const
     if (s.n < 2)
         return IMPEL_OK;
     trace_task();
-    choose_threads(&s);
+    choose_threads(&s, count);
 
     /* Many single bytes are only counted, and so need no alternate buffer. */
     const bool counted = task->order.direction && count == 1 && item_bytes(&s) == 1 && s.n > LSD_BYTES;

@@ -25,6 +25,9 @@ typedef struct sort_method {
     void *(*local)(const sorter *s, bump_allocator *memory);
     void *(*team)(const sorter *s, bump_allocator *memory);
     void (*sort)(const sorter *s, void *local, double_buffer whole);
+    /* If this is set, it sorts some of the first of `count` segments together, and returns their number. It stops
+     * before one that has more than `longest` items. `first` is the first of them. */
+    size_t (*sort_short)(void *local, double_buffer first, const uint64_t *offsets, size_t count, size_t longest);
 } sort_method;
 
 struct sorter {
