@@ -4,13 +4,6 @@
 #include "backends/cpu/engine/rows.h"
 #include "backends/cpu/engine/special_maps.h"
 
-static bool is_costly(const impel_expr *e)
-{
-    if (e->kind == IMPEL_EXPR_BUILTIN)
-        return impel_operation_traits(e->operation)->costly;
-    return e->kind == IMPEL_EXPR_CALL || e->kind == IMPEL_EXPR_GATHER;
-}
-
 static void add_cost(footprint *f, const impel_expr *e)
 {
     f->costly = true;

@@ -24,6 +24,14 @@ typedef struct footprint {
     const impel_expr *timed[MAX_TIMED_NODES]; /* These are the first few. */
 } footprint;
 
+/* Returns whether a node may take much longer than moving its bytes would. */
+static inline bool is_costly(const impel_expr *e)
+{
+    if (e->kind == IMPEL_EXPR_BUILTIN)
+        return impel_operation_traits(e->operation)->costly;
+    return e->kind == IMPEL_EXPR_CALL || e->kind == IMPEL_EXPR_GATHER;
+}
+
 static inline bool footprint_has(const footprint *f, const impel_expr *e)
 {
     return f->seen[e->id / 64] >> e->id % 64 & 1;

@@ -58,7 +58,19 @@ static void keep_rows_whole(schedule *s, const impel_expr *target)
     s->chunk_length -= s->chunk_length % row;
 }
 
-impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
+static bool is_one_call(const impel_copy_task *task)
+{
+    return !task->mask && needs_no_buffer(task) &&
+           task->n < NON_TEMPORAL_BYTES / larger(task->out.store[0].target->type.size, 1);
+}
+
+static inline void copy_directly(const impel_copy_task *task)
+{
+    TRACE_PATH("copy, without an engine");
+    run_one_loop(task->out.store[0].value, task->n, task->out.store[0].target->data);
+}
+
+static impel_status copy_by_chunks(impel_job *job, const impel_copy_task *task, bool one_call)
 {
     footprint nodes = {0};
     footprint_add(&nodes, task->mask);
@@ -71,11 +83,9 @@ impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
     state.mask = task->mask;
     schedule_start(&state.s, job, task->n, &nodes);
     (task->mask ? schedule_by_time : schedule_by_cost)(&state.s);
-    if (!task->mask && state.s.threads == 1 && !nodes.has_axes && needs_no_buffer(task) &&
-        task->n < NON_TEMPORAL_BYTES / larger(task->out.store[0].target->type.size, 1)) {
-        TRACE_PATH("copy, without an engine");
+    if (one_call && state.s.threads == 1 && !nodes.has_axes) {
         const uint64_t start = cost_clock(&state.s.cost);
-        run_one_loop(task->out.store[0].value, task->n, task->out.store[0].target->data);
+        copy_directly(task);
         cost_finish(&state.s.cost, start);
         return IMPEL_OK;
     }
@@ -97,5 +107,19 @@ impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
     }
     state.s.large_output = task->in_place || state.mask ? NULL : &task->out;
     schedule_pass(&state.s);
+    return IMPEL_OK;
+}
+
+/* A cheap loop that stays on the calling thread needs no schedule. It has at most four nodes: two operands, the value
+ * and its target. */
+impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
+{
+    const impel_expr *value = task->out.store[0].value;
+    const bool one_call = is_one_call(task);
+    if (!one_call || is_costly(value) ||
+        threads_for(job, task->n, 4 * larger(value->type.size, IMPEL_MAX_NUMBER_SIZE)) > 1)
+        return copy_by_chunks(job, task, one_call);
+    trace_task();
+    copy_directly(task);
     return IMPEL_OK;
 }

@@ -12,10 +12,11 @@ typedef struct reduce_state {
     cpu_operator op;
     /* Each chunk leaves its fold here. It is NULL on one thread, which adds them to the total as they come. */
     char *partials;
-    dot_loop *dot;             /* This is set for a sum of products, which are then never stored. */
-    impel_fold_loop *widening; /* If this is set, it sums the input into the wider type of the operator. */
-    bool contiguous;           /* The only column, or each of the two factors, is contiguous memory. */
-    const void *elements;      /* A contiguous column lies here. */
+    dot_loop *dot;         /* This is set for a sum of products, which are then never stored. */
+    impel_fold_loop *fold; /* If this is set, it folds the only column. */
+    bool widening;         /* That loop sums the input into the wider type of the operator. */
+    bool contiguous;       /* The only column, or each of the two factors, is contiguous memory. */
+    const void *elements;  /* A contiguous column lies here. */
     bool started;
     accumulator total;
 } reduce_state;
@@ -52,16 +53,17 @@ static void read_piece(const reduce_state *state, thread_state *local, size_t fi
     }
 }
 
-static void fold_columns(const reduce_state *state, const void *const *columns, size_t first, size_t count,
-                         accumulator *sum)
+static inline void fold_columns(const reduce_state *state, const void *const *columns, size_t first, size_t count,
+                                accumulator *sum)
 {
-    if (state->widening)
-        state->widening(count, (const char *)columns[0] + first * state->task->in.column[0]->type.size, sum, NULL);
+    if (state->fold)
+        state->fold(count, (const char *)columns[0] + first * state->task->in.column[0]->type.size, sum,
+                    state->op.bound);
     else
         operator_fold(&state->op, columns, first, count, sum);
 }
 
-static void fold_contiguous(const reduce_state *state, size_t first, size_t count, accumulator *sum)
+static inline void fold_contiguous(const reduce_state *state, size_t first, size_t count, accumulator *sum)
 {
     const impel_expr *in = state->task->in.column[0];
     if (state->dot)
@@ -164,7 +166,7 @@ static void store_total(reduce_state *state)
     write_span(&engine, &state->task->out, 0, 1, &state->task->in, columns);
 }
 
-static void trace_reading(const reduce_state *state)
+static inline void trace_reading(const reduce_state *state)
 {
     if (state->dot)
         TRACE_PATH("reduce, fused products");
@@ -262,7 +264,8 @@ static impel_status reduce(impel_job *job, const impel_reduce_task *task, const 
     state.started = task->init.count > 0;
     operator_start(&state.op, &task->op);
     state.op.terms = widening ? NULL : terms;
-    state.widening = widening;
+    state.widening = widening != NULL;
+    state.fold = terms || task->in.count > 1 ? widening : fold_loop_of(task->op.column[0]);
     accumulator_from(&state.op, &task->init, &state.total);
     choose_reading(&state);
     if (!is_one_piece(job, &state))
