@@ -37,6 +37,32 @@ TEST_CPU(one_thread_needs_no_engine_for_contiguous_memory)
     expect_equal(sum, N * (N - 1) / 2);
 }
 
+/* The lengths give fewer shares than threads, a short last share, and shares of whole vectors. */
+TEST_CPU(a_brief_cheap_loop_is_one_call_for_each_thread)
+{
+    p = on_threads(p, 3);
+    const char *map = has_threads() ? "threads, one call each" : "copy, without an engine";
+    const char *fold = has_threads() ? map : "reduce, without an engine";
+    FOR_LENGTHS (n, 2, 100, 1001) {
+        TABULATE(int, x, n, i + 1);
+        TABULATE(int, lowered, n, x[i] - 7);
+        TABULATE(double, widened, n, x[i]);
+        const impel_range in = input(x, n), out = blank(int, n), wide = blank(double, n);
+        expect_by(map, impel_copy(p, in, out));
+        expect_elements(out, x);
+        expect_by(map, impel_transform(p, in, out, impel_bind(impel_minus, 7)));
+        expect_elements(out, lowered);
+        expect_by(map, impel_copy(p, in, wide));
+        expect_elements(wide, widened);
+        int sum = 0;
+        int64_t wide_sum = 0;
+        expect_by(fold, impel_reduce(p, in, impel_into(&wide_sum), impel_none, impel_plus));
+        expect_equal(wide_sum, n * (n + 1) / 2);
+        expect_by(fold, impel_inner_product(p, in, in, impel_into(&sum), impel_val(5), impel_plus, impel_multiplies));
+        expect_equal(sum, 5 + n * (n + 1) * (2 * n + 1) / 6);
+    }
+}
+
 IMPEL_FUNCTION(float, scaled, (int x, float factor), { return factor * (float)x; });
 
 TEST_CPU(a_short_mapped_input_is_reduced_without_an_engine)

@@ -52,20 +52,14 @@ void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *node
     s->enter = NULL;
 }
 
-/* Rounding up leaves no short chunk over. */
-static size_t share_length(const schedule *s)
-{
-    const size_t even = divide_up(s->n, (size_t)s->threads);
-    return even >= 64 && even < SIZE_MAX / 2 ? align_up(even, 64) : even;
-}
-
 /* Short chunks balance uneven elements. Under -ffast-math a vector may round differently from a single element, so such
  * chunks hold whole vectors unless the function is too slow to have been vectorised. */
 static void cut_by_time(schedule *s)
 {
     const size_t fitting = s->cost.expected / (size_t)s->threads / CHUNK_NANOSECONDS + 1;
     const size_t chunks = s->cost.known ? smaller(fitting, MOST_CHUNKS_PER_THREAD) : UNKNOWN_CHUNKS_PER_THREAD;
-    s->timed_length = rounded((chunks == 1 ? share_length(s) : s->n / (size_t)s->threads) / chunks);
+    s->timed_length =
+        rounded((chunks == 1 ? share_length(s->n, (size_t)s->threads) : s->n / (size_t)s->threads) / chunks);
     if (!is_cut_by_time(s))
         s->timed_length = align_up(s->timed_length, 64);
 }
@@ -126,7 +120,8 @@ void schedule_prefetches(schedule *s)
     const size_t bytes = footprint_input_bytes(&s->nodes);
     /* Processors other than Intel's prefetch well enough by themselves, except for a chain. */
     const bool chain = is_chain(&s->nodes);
-    if (!bytes || s->n < UNCACHED_BYTES / bytes || !(processor.is_intel || chain))
+    if (!bytes || s->n < larger(UNCACHED_BYTES, (size_t)s->threads * CACHED_SHARE_BYTES) / bytes ||
+        !(processor.is_intel || chain))
         return;
     const size_t tile_bytes = chain ? UNCACHED_CHAIN_BYTES : UNCACHED_TILE_BYTES;
     s->tile_length = smaller(s->tile_length, larger(rounded(tile_bytes / bytes), 16));
@@ -142,7 +137,7 @@ size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_byte
         return smaller(rounded(most_bytes / bytes), s->n);
     if (s->timed_length)
         return smaller(rounded(most_bytes / bytes), s->timed_length);
-    const size_t share = share_length(s);
+    const size_t share = share_length(s->n, (size_t)s->threads);
     if (s->brief)
         return smaller(rounded(most_bytes / bytes), share);
     /* Work of unknown cost may be uneven too, and then needs many chunks to be balanced. */

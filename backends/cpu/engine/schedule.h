@@ -86,6 +86,13 @@ void schedule_prefetches(schedule *s);
 /* Returns the number of threads for n elements that each cost as much as moving `bytes`. */
 int threads_for(const impel_job *job, size_t n, size_t bytes);
 
+/* Returns the length of one thread's share of n elements. Rounding up leaves no short chunk over. */
+static inline size_t share_length(size_t n, size_t threads)
+{
+    const size_t even = divide_up(n, threads);
+    return even >= 64 && even < SIZE_MAX / 2 ? align_up(even, 64) : even;
+}
+
 /* Returns a chunk length that spreads the work over the threads. It is for results that do not depend on the length. */
 size_t balanced_length(const schedule *s, size_t most_bytes, size_t element_bytes);
 

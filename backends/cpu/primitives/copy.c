@@ -1,7 +1,11 @@
 #include "backends/cpu/engine/one_loop.h"
 #include "backends/cpu/engine/schedule.h"
+#include "backends/cpu/engine/shares.h"
+#include "backends/cpu/engine/special_maps.h"
 #include "backends/cpu/primitives/grids.h"
 #include "backends/cpu/primitives/primitives.h"
+
+#include <string.h>
 
 typedef struct copy_state {
     schedule s;
@@ -110,16 +114,61 @@ static impel_status copy_by_chunks(impel_job *job, const impel_copy_task *task, 
     return IMPEL_OK;
 }
 
-/* A cheap loop that stays on the calling thread needs no schedule. It has at most four nodes: two operands, the value
- * and its target. */
+/* This describes a plain copy, a cast or a built-in. */
+typedef struct shared_map {
+    _Alignas(64) fixed_shares shares;
+    impel_map_loop *loop; /* It is NULL for a plain copy. */
+    char *out;
+    const char *in[2];
+    uint32_t out_width, in_width[2]; /* An operand that is one value has a width of 0. */
+    unsigned singles;
+} shared_map;
+
+static void map_share(const fixed_shares *all, size_t share, size_t first, size_t count)
+{
+    const shared_map *m = (const shared_map *)all;
+    const void *in[] = {m->in[0] + first * m->in_width[0], m->in[1] + first * m->in_width[1]};
+    (void)share;
+    if (m->loop)
+        m->loop(count, m->out + first * m->out_width, in, m->singles);
+    else
+        memcpy(m->out + first * m->out_width, in[0], count * m->out_width);
+}
+
+static void map_in_shares(const impel_job *job, const impel_copy_task *task, size_t shares)
+{
+    const impel_expr *e = task->out.store[0].value;
+    shared_map m = {.shares.visit = map_share, .out = task->out.store[0].target->data, .out_width = e->type.size};
+    m.loop = e->arg_count ? map_loop_in(loops_for_length(task->n), e) : NULL;
+    for (size_t k = 0; k < 2; k++) {
+        const impel_expr *operand = e->arg_count ? e->args[smaller(k, e->arg_count - 1U)] : e;
+        m.in[k] = operand->data;
+        m.in_width[k] = impel_expr_contiguous(operand) ? operand->type.size : 0;
+        m.singles |= (unsigned)(e->arg_count == 2 && is_single(e, k)) << k;
+    }
+    visit_fixed(&m.shares, job, task->n, shares);
+}
+
+/* Returns the bytes that a cheap loop's nodes and its target have at each position. */
+static size_t bytes_of_loop(const impel_expr *e)
+{
+    size_t bytes = 2 * (size_t)e->type.size;
+    for (size_t k = 0; k < e->arg_count; k++)
+        bytes += e->args[k]->type.size;
+    return bytes;
+}
+
 impel_status cpu_copy(impel_job *job, const impel_copy_task *task)
 {
     const impel_expr *value = task->out.store[0].value;
     const bool one_call = is_one_call(task);
-    if (!one_call || is_costly(value) ||
-        threads_for(job, task->n, 4 * larger(value->type.size, IMPEL_MAX_NUMBER_SIZE)) > 1)
+    const size_t shares = one_call && !is_costly(value) ? share_count(job, task->n, bytes_of_loop(value)) : 0;
+    if (!shares)
         return copy_by_chunks(job, task, one_call);
     trace_task();
-    copy_directly(task);
+    if (shares == 1)
+        copy_directly(task);
+    else
+        map_in_shares(job, task, shares);
     return IMPEL_OK;
 }

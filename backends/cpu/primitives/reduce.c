@@ -1,6 +1,7 @@
 #include "backends/cpu/engine/one_loop.h"
 #include "backends/cpu/engine/operator.h"
 #include "backends/cpu/engine/precompute.h"
+#include "backends/cpu/engine/shares.h"
 #include "backends/cpu/primitives/grids.h"
 #include "backends/cpu/primitives/primitives.h"
 
@@ -246,13 +247,56 @@ static impel_status reduce_by_chunks(impel_job *job, reduce_state *state)
     return status;
 }
 
-/* Returns whether the task is one chunk of contiguous memory for the calling thread, and so needs no schedule. Such a
- * task has at most five nodes: two factors, their product, the total and its target. */
-static bool is_one_piece(const impel_job *job, const reduce_state *state)
+/* Returns the number of shares if the task is an exact fold of contiguous memory that needs no schedule, and otherwise
+ * 0. A function's cost is unknown, so it qualifies only if the schedule too would leave it on the calling thread. Such
+ * a task has at most five nodes. */
+static inline size_t direct_shares(const impel_job *job, const reduce_state *state)
 {
     const size_t n = state->task->n, size = state->task->in.column[0]->type.size;
-    return state->contiguous && state->op.exact && !state->op.terms && stores_directly(&state->task->out) &&
-           n <= READ_ONCE_CHUNK_BYTES / size && threads_for(job, n, 5 * size) == 1;
+    if (!state->contiguous || !state->op.exact || state->op.terms || !stores_directly(&state->task->out))
+        return 0;
+    const size_t shares = state->task->op.column[0]->kind == IMPEL_EXPR_BUILTIN
+                              ? share_count(job, n, state->dot ? 2 * size : size)
+                              : threads_for(job, n, 5 * size) == 1;
+    return n <= shares * READ_ONCE_CHUNK_BYTES / size ? shares : 0;
+}
+
+typedef struct shared_fold {
+    _Alignas(64) fixed_shares shares;
+    impel_fold_loop *fold;
+    dot_loop *dot;
+    const char *in[2];
+    size_t width;
+    char (*partials)[64]; /* Each share leaves its fold on a cache line of its own. */
+} shared_fold;
+
+static void fold_share(const fixed_shares *all, size_t share, size_t first, size_t count)
+{
+    const shared_fold *f = (const shared_fold *)all;
+    if (f->dot)
+        f->dot(count, f->in[0] + first * f->width, f->in[1] + first * f->width, f->partials[share]);
+    else
+        f->fold(count, f->in[0] + first * f->width, f->partials[share], NULL);
+}
+
+static __attribute__((noinline)) impel_status reduce_in_shares(impel_job *job, reduce_state *state, size_t shares)
+{
+    const impel_expr *in = state->task->in.column[0];
+    shared_fold f = {{.visit = fold_share}, state->fold, state->dot, {state->elements}, in->type.size, NULL};
+    for (size_t k = 0; k < 2 && f.dot; k++)
+        f.in[k] = in->args[k]->data;
+    void *partials = NULL;
+    const impel_status status = impel_job_scratch(job, shares * sizeof *f.partials, &partials);
+    if (status)
+        return status;
+    f.partials = partials;
+    const size_t visited = visit_fixed(&f.shares, job, state->task->n, shares);
+    for (size_t share = 0; share < visited; share++)
+        __builtin_prefetch(f.partials[share]);
+    for (size_t share = 0; share < visited; share++)
+        add_to_total(state, f.partials[share]);
+    store_directly(state);
+    return IMPEL_OK;
 }
 
 static impel_status reduce(impel_job *job, const impel_reduce_task *task, const impel_expr *terms,
@@ -268,10 +312,13 @@ static impel_status reduce(impel_job *job, const impel_reduce_task *task, const 
     state.fold = terms || task->in.count > 1 ? widening : fold_loop_of(task->op.column[0]);
     accumulator_from(&state.op, &task->init, &state.total);
     choose_reading(&state);
-    if (!is_one_piece(job, &state))
+    const size_t shares = direct_shares(job, &state);
+    if (!shares)
         return reduce_by_chunks(job, &state);
     trace_task();
     trace_reading(&state);
+    if (shares > 1)
+        return reduce_in_shares(job, &state, shares);
     TRACE_PATH("reduce, without an engine");
     accumulator sum;
     fold_contiguous(&state, 0, task->n, &sum);

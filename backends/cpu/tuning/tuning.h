@@ -26,6 +26,7 @@
     X(CHUNKS_PER_THREAD, 8) \
     X(PARALLEL_BYTES, 512 << 10)          /* By default, a call that moves less stays on its thread. */ \
     X(CHEAP_BYTES_PER_THREAD, 64 << 10)   /* So does cheap work that moves less than this for each thread. */ \
+    X(LEAST_SHARE_BYTES, 32 << 10)        /* This is enough for work that needs no engine. */ \
     X(PARALLEL_NANOSECONDS, 30000)        /* A timed call with this much work gets the team at any length. */ \
     X(TIMED_LENGTH, 2 << 20)              /* A longer call has enough chunks whatever they cost, and is not timed. */ \
     X(COSTLY_NANOSECONDS, 100)            /* An element this slow outweighs all that depends on how it is cut out. */ \
@@ -41,11 +42,12 @@
     X(PRECOMPUTED_BYTES, 2 << 20)         /* At most this much of an input is computed in a pass of its own. */ \
     X(MIN_CHUNK_BYTES, 128 << 10)         /* A chunk is no smaller unless a thread would get none. */ \
     X(SHARE_BYTES, 4 << 20)               /* At most this much is set aside for one thread. */ \
-    X(BRIEF_BYTES, 512 << 10)             /* No thread helps with another's share of so much cheap work. */ \
+    X(BRIEF_BYTES, 1 << 20)               /* No thread helps with another's share of so much cheap work. */ \
     X(BRIEF_NANOSECONDS, 16000)           /* Nor does it if quick elements make a share this short. */ \
     X(SPINS_BEFORE_YIELD, 256) \
     X(NON_TEMPORAL_BYTES, 32 << 20)       /* An output at least this large gets non-temporal stores. */ \
     X(UNCACHED_BYTES, 8 << 20)            /* An input at least this large is prefetched. */ \
+    X(CACHED_SHARE_BYTES, 1 << 20)        /* It is not if each thread's share is less, and so fits its cache. */ \
     X(STREAMED_LENGTH, 2 << 20)           /* So many elements are taken to come from memory. */ \
     X(PREFETCH_STEP_BYTES, 1024)          /* This much is worked on between two groups of such prefetches. */ \
     X(KEY_QUARTERS, 1)                    /* A keyed scan prefetches this many quarters as it compares keys. */ \

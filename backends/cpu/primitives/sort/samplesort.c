@@ -195,6 +195,7 @@ static void gather_share(void *context, void *local, size_t k)
 {
     const sample_pass *p = context;
     size_t *positions = p->tables.positions + k * p->buckets;
+    const bool non_temporal = p->whole.n * item_bytes(p->s) >= NON_TEMPORAL_BYTES;
     (void)local;
     for (size_t c = share_start(p->chunks, p->shares, k); c < share_start(p->chunks, p->shares, k + 1); c++) {
         items from = share_of(p->s, p->whole, p->chunks, c).alternate;
@@ -202,11 +203,16 @@ static void gather_share(void *context, void *local, size_t k)
             const size_t n = p->tables.pieces[c * p->buckets + b];
             const items to = items_from(p->s, p->whole.current, p->tables.offsets[b] + positions[b]);
             for (size_t column = KEYS; column <= VALUES && p->s->width[column]; column++)
-                memcpy(to.column[column], from.column[column], n * p->s->width[column]);
+                if (non_temporal)
+                    loops->moves->copy_non_temporal(to.column[column], from.column[column], n * p->s->width[column]);
+                else
+                    memcpy(to.column[column], from.column[column], n * p->s->width[column]);
             from = items_from(p->s, from, n);
             positions[b] += n;
         }
     }
+    if (non_temporal)
+        loops->moves->store_fence();
 }
 
 static void sort_by_samples(const sorter *s, comparison_local *local, comparison_local *any, double_buffer whole)

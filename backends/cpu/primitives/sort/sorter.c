@@ -129,10 +129,10 @@ static void sort_group(void *context, void *local, size_t group)
     const size_t end = segments_before(all, share_start(work, all->groups, group + 1), 1);
     for (size_t k = first; k < end;) {
         double_buffer segment = segment_at(all, k);
-        const size_t sorted =
-            method->sort_short ? method->sort_short(local, segment, all->offsets + k, end - k, all->longest) : 0;
         if (!segment.ends_in_alternate) /* One alternate buffer serves them all, and stays in the cache. */
             segment.alternate = segment_at(all, first).alternate;
+        const size_t sorted =
+            method->sort_short ? method->sort_short(local, segment, all->offsets + k, end - k, all->longest) : 0;
         if (!sorted && segment.n <= all->longest)
             finish_segment(all, local, k, segment);
         k += larger(sorted, 1);
