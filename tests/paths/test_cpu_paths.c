@@ -98,6 +98,20 @@ TEST_CPU(common_reductions_have_loops_of_their_own)
     expect_equal(found, N - 1);
 }
 
+/* Each extreme comes again in later pieces and chunks. */
+TEST_CPU(the_first_of_equal_extremes_is_found_in_a_long_array)
+{
+    FOR_LENGTHS (first, 0, 70001, 290000) {
+        TABULATE(float, x, 600000, i < first ? 0 : (i - first) % 9001 == 0 ? -1 : (i - first) % 9001 == 5000);
+        size_t least = 1, greatest = 1;
+        expect_ok(impel_minmax_element(p, impel_span(x, 600000), impel_less, &least, &greatest));
+        expect_equal(least, first);
+        expect_equal(greatest, first + 5000);
+        expect_ok(impel_min_element(p, impel_span(x, 600000), impel_greater, &greatest));
+        expect_equal(greatest, first + 5000);
+    }
+}
+
 TEST_CPU(a_map_is_widened_only_if_it_must_be)
 {
     TABULATE(int, x, N, i);
@@ -188,6 +202,32 @@ TEST_CPU(threads_keep_to_an_order_only_where_it_matters)
     expect_ok(impel_inclusive_scan(on_threads(p, 2), impel_permuted(ones, ones), out, impel_plus));
     expect_equal(path_count("threads, in order"), has_threads());
     expect_elements(out, rising);
+}
+
+/* Some chunks end in a short run, some in a long one, and some lie within one. The second scan overwrites its keys. */
+TEST_CPU(long_keyed_calls_read_keys_and_values_together)
+{
+    enum { MANY = (4 << 20) + 77 };
+    TABULATE(int, keys, MANY, i < MANY / 4 ? i / 37 : i < MANY / 2 ? i / 5003 * 5003 : i / 400009 * 400009 + 1);
+    TABULATE(int, x, MANY, i % 7);
+    TABULATE(int, sums, MANY, x[i] + (i && keys[i] == keys[i - 1] ? sums[i - 1] : 0));
+    int *out = ARRAY(int, MANY), *firsts = ARRAY(int, MANY / 100);
+    const impel_range k = impel_span(keys, MANY), in = impel_span(x, MANY), results = impel_span(out, MANY);
+    expect_by("scan, keys interleaved", impel_inclusive_scan_by_key(p, k, in, results, impel_equal_to, impel_plus));
+    expect(!memcmp(out, sums, MANY * sizeof *out));
+    size_t count = 0, runs = 0, wrong = 0;
+    expect_ok(
+        impel_reduce_by_key(p, k, in, impel_span(firsts, MANY / 100), results, impel_equal_to, impel_plus, &count));
+    for (size_t i = 0; i < MANY; i++)
+        if (i + 1 == MANY || keys[i] != keys[i + 1]) {
+            wrong += firsts[runs] != keys[i] || out[runs] != sums[i];
+            runs++;
+        }
+    expect_equal(count, runs);
+    expect_ok(impel_exclusive_scan_by_key(p, k, in, k, impel_val(3), impel_equal_to, impel_plus));
+    for (size_t i = 0; i < MANY; i++)
+        wrong += keys[i] != 3 + sums[i] - x[i];
+    expect_equal(wrong, 0);
 }
 
 TEST_CPU(a_long_scan_prefetches_and_stores_past_the_cache)

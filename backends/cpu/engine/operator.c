@@ -31,6 +31,7 @@ void operator_start(cpu_operator *o, const impel_tuple *op)
     o->size = 0;
     o->exact = true;
     o->terms = NULL;
+    o->bound[0] = NULL;
     for (size_t c = 0; c < op->count; c++) {
         const impel_expr *column = op->column[c];
         o->offset[c] = o->size;

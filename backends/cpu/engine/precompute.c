@@ -69,3 +69,17 @@ impel_status precompute_columns(schedule *s, const impel_tuple *tuple, const imp
         s->threads = 1;
     return status;
 }
+
+bool keep_short_alone(schedule *s, const impel_tuple *in, size_t bytes)
+{
+    if (s->n >= PARALLEL_BYTES / bytes)
+        return false;
+    if (s->nodes.timed_count) {
+        footprint inputs = {0};
+        footprint_add_tuple(&inputs, in);
+        if (inputs.timed_count < s->nodes.timed_count)
+            return false;
+    }
+    s->threads = 1;
+    return true;
+}

@@ -15,4 +15,9 @@ static inline impel_status precompute(schedule *s, const impel_tuple *tuple, con
     return is_cut_by_time(s) && n ? precompute_columns(s, tuple, also, first, n) : IMPEL_OK;
 }
 
+/* Chunks that group an inexact operator alike for any team would only slow a task that is too short for one. This
+ * follows `precompute`, and gives such a task one thread for good, unless a function beside its input may prove slow.
+ * It returns whether it did. Each element counts as `bytes`, which must follow from the types alone. */
+bool keep_short_alone(schedule *s, const impel_tuple *in, size_t bytes);
+
 #endif

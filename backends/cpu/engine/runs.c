@@ -1,5 +1,7 @@
 #include "backends/cpu/engine/runs.h"
 
+#include "backends/cpu/engine/precompute.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -66,15 +68,21 @@ size_t pack_flagged(tile_engine *t, const impel_tuple *tuple, const window *at, 
     return held + added;
 }
 
-void reducer_start(run_reducer *reducer, const impel_tuple *in, const impel_tuple *op, size_t other_bytes)
+void reducer_start(run_reducer *reducer, const impel_tuple *in, const impel_tuple *op, const impel_tuple *keys)
 {
     schedule *s = &reducer->s;
     reducer->in = in;
     reducer->running.open = false;
     operator_start(&reducer->op, op);
-    s->chunk_length = grouping_length(s, reducer->op.exact, RUN_CHUNK_BYTES, tuple_bytes(in) + other_bytes);
+    const size_t bytes = tuple_bytes(in) + tuple_bytes(keys);
+    const bool any_grouping = reducer->op.exact || keep_short_alone(s, in, 4 * bytes);
+    s->chunk_length = grouping_length(s, any_grouping, RUN_CHUNK_BYTES, bytes);
     s->buffered = in;
     s->buffer_length = smaller(s->chunk_length, RUN_PIECE_BYTES / tuple_bytes(in));
+    const impel_expr *key = keys->column[0];
+    reducer->uncached = s->n >= NON_TEMPORAL_BYTES / bytes;
+    const size_t stride = reducer->uncached && impel_expr_contiguous(key) ? key->type.size : 0;
+    reducer->next_keys = (wanted_soon){(uintptr_t)key->data + s->buffer_length / 2 * stride, stride};
     s->extra_bytes = columns_size(in, s->chunk_length) + whole_lines(64 + s->chunk_length) +
                      whole_lines((s->buffer_length + 1) * sizeof(uint64_t));
 }
@@ -87,7 +95,7 @@ void folds_start(run_folds *f, const run_reducer *reducer, const thread_state *l
     f->rest.open = false;
     f->ends = (unsigned char *)memory + 64;
     memory += whole_lines(64 + s->chunk_length);
-    f->list = (void *)memory;
+    f->list = (uint64_t *)memory + 1;
     f->spare = memory + whole_lines((s->buffer_length + 1) * sizeof(uint64_t));
 }
 
@@ -124,8 +132,8 @@ static void extend_run(const cpu_operator *op, carry *run, const accumulator *mo
     run->open = true;
 }
 
-void fold_each_run(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list, size_t runs,
-                   void *const *folds, size_t held)
+static void fold_runs(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list,
+                      size_t runs, void *const *folds, size_t held, const wanted_soon *next)
 {
     for (size_t c = 0; c < o->op->count; c++) {
         const impel_expr *op = o->op->column[c];
@@ -134,10 +142,17 @@ void fold_each_run(const cpu_operator *o, const void *const *columns, size_t fir
         run_sum_loop *all_at_once = run_sum_loop_of(op);
         impel_fold_loop *fold = fold_loop_of(op);
         if (all_at_once)
-            all_at_once(runs, list, first, columns[c], sums);
+            all_at_once(runs, list, first, columns[c], sums,
+                        next && next->stride ? *next : (wanted_soon){(uintptr_t)sums, 0});
         for (size_t r = 0, from = first; r < runs && !all_at_once; from = list[r++])
             fold(list[r] - from, (const char *)columns[c] + (from - first) * width, sums + r * width, o->bound);
     }
+}
+
+void fold_each_run(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list, size_t runs,
+                   void *const *folds, size_t held)
+{
+    fold_runs(o, columns, first, list, runs, folds, held, NULL);
 }
 
 /* Folds short runs, which make up `count` elements, by scanning them and keeping the last value of each. */
@@ -192,29 +207,33 @@ static void fold_listed(run_folds *f, const run_reducer *reducer, thread_state *
     if (local->engine.faulted)
         return;
     TRACE_PATH("runs, folded singly");
-    fold_each_run(&reducer->op, columns, first, list, runs, f->sums, f->closed);
+    fold_runs(&reducer->op, columns, first, list, runs, f->sums, f->closed, &reducer->next_keys);
     finish_piece(f, reducer, columns, runs, runs ? list[runs - 1] - first : 0, count);
 }
 
-void fold_flagged(run_folds *f, const run_reducer *reducer, thread_state *local, size_t first, size_t count,
-                  const unsigned char *ends)
+size_t fold_flagged(run_folds *f, const run_reducer *reducer, thread_state *local, size_t first, size_t count,
+                    const unsigned char *ends)
 {
     assert(count <= reducer->s.buffer_length);
     const size_t runs = loops->flags->count(count, ends);
-    if (count >= runs * LONG_RUN) {
+    const impel_expr *op = reducer->op.op->column[0];
+    const bool scans_faster =
+        op->kind == IMPEL_EXPR_BUILTIN && op->type.size <= sizeof(uint64_t) && !run_sum_loop_of(op);
+    if (count >= runs * (size_t)(scans_faster ? LONG_SCANNED_RUN : LONG_RUN)) {
         if (runs)
             loops->flags->list(count, f->list, first + 1, ends);
         fold_listed(f, reducer, local, first, count, f->list, runs);
-        return;
+        return runs;
     }
     const void *columns[IMPEL_MAX_COLUMNS];
     read_span(&local->engine, reducer->in, first, count, local->columns, true, columns);
     if (local->engine.faulted)
-        return;
+        return SIZE_MAX;
     const size_t whole = (size_t)((const unsigned char *)memrchr(ends, true, count) - ends) + 1;
     TRACE_PATH("runs, scanned");
     scan_all(f, reducer, local, columns, whole, ends, runs);
     finish_piece(f, reducer, columns, runs, whole, count);
+    return SIZE_MAX;
 }
 
 void join_folds(run_folds *f, run_reducer *reducer)

@@ -26,6 +26,9 @@ typedef struct run_reducer {
     const impel_tuple *in;
     cpu_operator op;
     carry running; /* This is the run that the chunks so far have left open. */
+    bool uncached;
+    /* These are the keys half a buffer ahead. The stride is 0 if they are not worth prefetching. */
+    wanted_soon next_keys;
 } run_reducer;
 
 /* These are the folds of the runs in one chunk. */
@@ -34,19 +37,20 @@ typedef struct run_folds {
     size_t closed;
     carry rest;          /* This is the fold of what follows the last end of a run. */
     unsigned char *ends; /* The caller sets these flags, and may use ends[-1] too. */
-    uint64_t *list;      /* This has room for one position more than a piece has elements. */
+    uint64_t *list;      /* This has room for the positions of a piece, and the caller may use list[-1]. */
     char *spare;         /* From here on the thread's memory belongs to the caller. */
 } run_folds;
 
-/* Follows schedule_start, and plans chunks whose elements take `other_bytes` beside their values. The caller may then
- * add to `extra_bytes`. Pieces are `buffer_length` long. */
-void reducer_start(run_reducer *reducer, const impel_tuple *in, const impel_tuple *op, size_t other_bytes);
+/* Follows schedule_start, and plans the chunks. The caller may then add to `extra_bytes`. Pieces are at most
+ * `buffer_length` long. */
+void reducer_start(run_reducer *reducer, const impel_tuple *in, const impel_tuple *op, const impel_tuple *keys);
 
 void folds_start(run_folds *f, const run_reducer *reducer, const thread_state *local);
 
-/* Folds the next piece of a chunk, which has `count` elements from `first` on. */
-void fold_flagged(run_folds *f, const run_reducer *reducer, thread_state *local, size_t first, size_t count,
-                  const unsigned char *ends);
+/* Folds the next piece of a chunk, which has `count` elements from `first` on. If the runs are long, it leaves the
+ * position after each in the list and returns their number. Otherwise it returns SIZE_MAX. */
+size_t fold_flagged(run_folds *f, const run_reducer *reducer, thread_state *local, size_t first, size_t count,
+                    const unsigned char *ends);
 
 /* Completes the chunk's first fold with the carry, and leaves its rest as the next carry. Chunks must join in order. */
 void join_folds(run_folds *f, run_reducer *reducer);

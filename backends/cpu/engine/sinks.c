@@ -1,6 +1,8 @@
 /* This part of the tile engine stores values through a sink. */
 #include "backends/cpu/engine/tiles.h"
 
+#include "backends/cpu/processor/processor.h"
+
 static void store_patch(tile_engine *t, const impel_expr *target, patch to, const void *values)
 {
     const rectangle *r = &t->rectangle.shape;
@@ -33,8 +35,10 @@ static void store(tile_engine *t, const impel_expr *target, const window *w, con
     const size_t width = target->type.size;
     const raw_positions at = raw_positions_of(t, target, w);
     checked_scatter_loop *loop = at.narrow ? loops->moves->scatter32 : loops->moves->scatter64;
-    if (at.list && loop(w->count, width, target->args[0]->data, at.list, at.limit, values,
-                        target->limit * width >= UNCACHED_TARGET_BYTES)) {
+    /* Processors other than Intel's overlap the stores by themselves while the last-level cache holds the target. */
+    const size_t uncached = processor.is_intel ? UNCACHED_TARGET_BYTES : NON_TEMPORAL_BYTES;
+    if (at.list &&
+        loop(w->count, width, target->args[0]->data, at.list, at.limit, values, target->limit * width >= uncached)) {
         TRACE_PATH(at.narrow ? "scatter, 32-bit positions" : "scatter, 64-bit positions");
         return;
     }

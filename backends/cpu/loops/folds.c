@@ -128,7 +128,8 @@ static void sum_long_floats(size_t n, const void *in, void *result, const void *
 /* This sums many short runs. The lanes start from a run's last vector, in which the elements that the other vectors
  * cover are replaced by -0, which changes no sum. */
 #define RUN_SUMS(kind, T, sum_long)                                                                             \
-    static void run_sums_##kind(size_t count, const uint64_t *ends, uint64_t first, const void *in, void *sums) \
+    static void run_sums_##kind(size_t count, const uint64_t *ends, uint64_t first, const void *in, void *sums, \
+                                wanted_soon next)                                                               \
     {                                                                                                           \
         typedef T lanes __attribute__((vector_size(32)));                                                       \
         typedef T half __attribute__((vector_size(16)));                                                        \
@@ -143,14 +144,15 @@ static void sum_long_floats(size_t n, const void *in, void *result, const void *
             const size_t covered = (n - 1) / LANES * LANES;                                                     \
             __builtin_prefetch((const char *)(x + covered) + RUNS_AHEAD_BYTES, 0, 2);                           \
             bytes kept;                                                                                         \
-            lanes next;                                                                                         \
+            lanes terms;                                                                                        \
             memcpy(&kept, rising + (n - covered) * sizeof(T), sizeof kept);                                     \
-            memcpy(&next, x + n - LANES, sizeof next);                                                          \
-            lanes sum = (lanes)(((bytes)next & kept) | ((bytes)(-(lanes){0}) & ~kept));                         \
+            memcpy(&terms, x + n - LANES, sizeof terms);                                                        \
+            lanes sum = (lanes)(((bytes)terms & kept) | ((bytes)(-(lanes){0}) & ~kept));                        \
             for (size_t i = 0; i < covered; i += LANES) {                                                       \
                 __builtin_prefetch((const char *)(x + i) + RUNS_AHEAD_BYTES, 0, 2);                             \
-                memcpy(&next, x + i, sizeof next);                                                              \
-                sum += next;                                                                                    \
+                __builtin_prefetch((const void *)(next.address + (first + i) * next.stride), 0, 2);             \
+                memcpy(&terms, x + i, sizeof terms);                                                            \
+                sum += terms;                                                                                   \
             }                                                                                                   \
             const union {                                                                                       \
                 lanes whole;                                                                                    \

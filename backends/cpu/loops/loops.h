@@ -98,8 +98,17 @@ typedef struct slot_loops {
 /* Returns the position of the first number that is neither less nor greater than *value, or n if there is none. */
 typedef size_t locate_loop(size_t n, const void *in, const void *value);
 
+/* A loop prefetches address + i * stride as it works on position i, so that memory does not idle meanwhile. The address
+ * need not be valid. With cuts, a built-in's scan loop may find one of these at bound[0], and then prefetches its own
+ * input too. */
+typedef struct wanted_soon {
+    uintptr_t address;
+    size_t stride;
+} wanted_soon;
+
 /* Sums `count` runs that follow each other. `in` starts at position `first`, and run r ends before ends[r]. */
-typedef void run_sum_loop(size_t count, const uint64_t *ends, uint64_t first, const void *in, void *sums);
+typedef void run_sum_loop(size_t count, const uint64_t *ends, uint64_t first, const void *in, void *sums,
+                          wanted_soon next);
 
 /* This is an impel_segment_loop for a sum of the terms in `left`, times those in `right` unless that is NULL. */
 typedef void segment_sum_loop(size_t count, const uint64_t *offsets, const void *left, const void *right,

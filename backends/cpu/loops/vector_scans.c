@@ -1,13 +1,17 @@
-/* These loops scan several elements at once. They use vectors where that changes no result, as for integers, minima
- * and maxima, and short blocks for the other sums and products. */
+/* These loops scan several elements at once. They use vectors where there is an instruction and that changes no
+ * result, and otherwise short blocks. */
 #include "backends/common/operations.h"
 #include "backends/cpu/loops/loops.h"
+#include "backends/cpu/tuning/tuning.h"
+
+/* This stops the compiler from regrouping integers, and from starting another operation before the carry's. */
+#define INTEGER_KEEP(x) __asm__ volatile("" : "+r"(x))
+#define FLOATING_KEEP(x) (void)(x)
 
 /* These operations take several cycles, and in a plain loop each would wait for the one before. So a block is scanned
  * by itself and then combined with the carry, which waits only once for a block. A running sum of positive terms still
- * never falls. `keep` stops the compiler from regrouping integers, and from starting another product before the
- * carry's. */
-#define IN_BLOCKS(operation, kind, T, operator, keep)                                                                  \
+ * never falls. */
+#define IN_BLOCKS(operation, kind, T, CLASS)                                                                           \
     static void scan_##operation##_##kind(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts, \
                                           const void *init, const void *const *bound)                                  \
     {                                                                                                                  \
@@ -18,32 +22,32 @@
         for (size_t i = 0; i < whole; i += BLOCK) {                                                                    \
             T own[BLOCK] = {x[i]};                                                                                     \
             for (size_t k = 1; k < BLOCK; k++)                                                                         \
-                own[k] = own[k - 1] operator x[i + k];                                                                 \
-            keep(own[BLOCK - 1]);                                                                                      \
+                own[k] = IMPEL_##CLASS##_##operation(T, uint64_t, own[k - 1], x[i + k]);                               \
+            CLASS##_KEEP(own[BLOCK - 1]);                                                                              \
             const T before = running;                                                                                  \
-            running = before operator own[BLOCK - 1];                                                                  \
-            keep(running);                                                                                             \
-            keep(own[0]);                                                                                              \
+            running = IMPEL_##CLASS##_##operation(T, uint64_t, before, own[BLOCK - 1]);                                \
+            CLASS##_KEEP(running);                                                                                     \
+            CLASS##_KEEP(own[0]);                                                                                      \
             results[init ? i : i + BLOCK - 1] = init ? before : running;                                               \
             for (size_t k = 0; k + 1 < BLOCK; k++)                                                                     \
-                results[i + k + (init != NULL)] = before operator own[k];                                              \
+                results[i + k + (init != NULL)] = IMPEL_##CLASS##_##operation(T, uint64_t, before, own[k]);            \
         }                                                                                                              \
         *(T *)carry = running;                                                                                         \
         generic_scans[IMPEL_##kind][IMPEL_##operation](n - whole, x + whole, results + whole, carry, cuts, init,       \
                                                        bound);                                                         \
     }
-#define AS_IT_IS(x) __asm__ volatile("" : "+r"(x))
-IN_BLOCKS(PLUS, F64, double, +, (void))
-IN_BLOCKS(MULTIPLIES, F32, float, *, (void))
-IN_BLOCKS(MULTIPLIES, F64, double, *, (void))
-IN_BLOCKS(MULTIPLIES, U64, uint64_t, *, AS_IT_IS)
-#define BLOCK_ENTRIES                                                                                         \
-    [IMPEL_F64][IMPEL_PLUS] = scan_PLUS_F64, [IMPEL_F32][IMPEL_MULTIPLIES] = scan_MULTIPLIES_F32,             \
-    [IMPEL_F64][IMPEL_MULTIPLIES] = scan_MULTIPLIES_F64, [IMPEL_I64][IMPEL_MULTIPLIES] = scan_MULTIPLIES_U64, \
-    [IMPEL_U64][IMPEL_MULTIPLIES] = scan_MULTIPLIES_U64,
+#define BLOCK_ENTRY(operation, kind, ...) [IMPEL_##kind][IMPEL_##operation] = scan_##operation##_##kind,
+
+/* AVX2 has no product, minimum or maximum of 64-bit integers. */
+#define LONG_BLOCKS(X, kind, T) \
+    X(MULTIPLIES, kind, T, INTEGER) X(MINIMUM, kind, T, INTEGER) X(MAXIMUM, kind, T, INTEGER)
+#define FLOATING_BLOCKS(X) \
+    X(PLUS, F64, double, FLOATING) X(MULTIPLIES, F64, double, FLOATING) X(MULTIPLIES, F32, float, FLOATING)
+#define BLOCK_SCANS(X) FLOATING_BLOCKS(X) LONG_BLOCKS(X, I64, int64_t) LONG_BLOCKS(X, U64, uint64_t)
+BLOCK_SCANS(IN_BLOCKS)
 
 #ifndef AVX2_LOOPS
-scan_table generic_vector_scans = {BLOCK_ENTRIES};
+scan_table generic_vector_scans = {BLOCK_SCANS(BLOCK_ENTRY)};
 #else
 #include <immintrin.h>
 #include <math.h>
@@ -146,8 +150,8 @@ INLINED __m256i after(size_t width, __m256i before, __m256i x)
     return moved_up(x, width, low_halves(before, x));
 }
 
-/* These are the instructions that do the same in one step, where there are any. Those for floating numbers return their
- * second operand if the two are equal, and are wrong for a NaN. */
+/* These are the instructions that do the same in one step. Those for floating numbers return their second operand if
+ * the two are equal, and are wrong for a NaN. */
 #define IN_ONE_STEP(operation, name)                                                      \
     INLINED __m256i one_step_##operation(impel_kind kind, __m256i a, __m256i b)           \
     {                                                                                     \
@@ -163,17 +167,11 @@ INLINED __m256i after(size_t width, __m256i before, __m256i x)
 IN_ONE_STEP(MINIMUM, min)
 IN_ONE_STEP(MAXIMUM, max)
 
-/* These take a comparison and a blend. With cuts as well, the scalar loop is faster. */
-INLINED bool lacks_instruction(impel_operation operation, impel_kind kind)
-{
-    return (operation == IMPEL_MINIMUM || operation == IMPEL_MAXIMUM) && (kind == IMPEL_I64 || kind == IMPEL_U64);
-}
-
 #define PICK_EXTREME(operation, kind, T, CLASS)                                                    \
     static inline __m256i pick_##operation##_##kind(bool has_nan, __m256i a, __m256i b)            \
     {                                                                                              \
         typedef T lanes __attribute__((vector_size(32)));                                          \
-        if (!has_nan && !lacks_instruction(IMPEL_##operation, IMPEL_##kind))                       \
+        if (!has_nan)                                                                              \
             return one_step_##operation(IMPEL_##kind, a, b);                                       \
         return _mm256_blendv_epi8(a, b, (__m256i)REPLACES_##operation(CLASS, (lanes)a, (lanes)b)); \
     }
@@ -242,10 +240,17 @@ INLINED __m256i scan_vector(lane_operator op, __m256i x, const unsigned char *cu
     return init ? after(op.width, before, results) : results;
 }
 
+INLINED void prefetch_for_vector(size_t width, const void *in, size_t i, wanted_soon next)
+{
+    __builtin_prefetch((const char *)in + i * width + RUNS_AHEAD_BYTES, 0, 2);
+    for (size_t line = 0; line < 32 / width * next.stride; line += 64)
+        __builtin_prefetch((const void *)(next.address + i * next.stride + line), 0, 2);
+}
+
 #define WITH(has_nan, has_cuts) ((lane_operator){sizeof(number), pick, neutral, identity == 0, has_nan, has_cuts})
 #define SCAN(operation, kind, T, CLASS, IDENTITY)                                                                      \
     INLINED void scan_vectors_##operation##_##kind(size_t n, const T *in, T *out, T *carry, const unsigned char *cuts, \
-                                                   const __m256i *init)                                                \
+                                                   const __m256i *init, wanted_soon next)                              \
     {                                                                                                                  \
         typedef T number, lanes __attribute__((vector_size(32)));                                                      \
         __m256i (*const pick)(bool, __m256i, __m256i) = pick_##operation##_##kind;                                     \
@@ -255,6 +260,8 @@ INLINED __m256i scan_vector(lane_operator op, __m256i x, const unsigned char *cu
         __m256i running = repeated(sizeof(T), carry);                                                                  \
         for (size_t i = 0; i < n; i += 32 / sizeof(T)) {                                                               \
             const __m256i x = load(in + i);                                                                            \
+            if (cuts && next.stride)                                                                                   \
+                prefetch_for_vector(sizeof(T), in, i, next);                                                           \
             const bool has_nan = __builtin_expect(CLASS##_HAS_NAN((lanes)x, (lanes)running), false);                   \
             if (cuts && any_cut(sizeof(T), cuts + i))                                                                  \
                 store(out + i, has_nan || starts_with_nan                                                              \
@@ -269,13 +276,13 @@ INLINED __m256i scan_vector(lane_operator op, __m256i x, const unsigned char *cu
     static void scan_##operation##_##kind(size_t n, const void *in, void *out, void *carry, const unsigned char *cuts, \
                                           const void *init, const void *const *bound)                                  \
     {                                                                                                                  \
-        const size_t whole =                                                                                           \
-            cuts && lacks_instruction(IMPEL_##operation, IMPEL_##kind) ? 0 : n - n % (32 / sizeof(T));                 \
+        const size_t whole = n - n % (32 / sizeof(T));                                                                 \
+        const wanted_soon next = cuts && bound && bound[0] ? *(const wanted_soon *)bound[0] : (wanted_soon){0, 0};     \
         if (init)                                                                                                      \
             scan_vectors_##operation##_##kind(whole, in, out, carry, cuts,                                             \
-                                              (const __m256i[]){repeated(sizeof(T), init)});                           \
+                                              (const __m256i[]){repeated(sizeof(T), init)}, next);                     \
         else                                                                                                           \
-            scan_vectors_##operation##_##kind(whole, in, out, carry, cuts, NULL);                                      \
+            scan_vectors_##operation##_##kind(whole, in, out, carry, cuts, NULL, next);                                \
         _mm256_zeroupper();                                                                                            \
         if (whole < n)                                                                                                 \
             generic_scans[IMPEL_##kind][IMPEL_##operation](n - whole, (const T *)in + whole, (T *)out + whole, carry,  \
@@ -291,11 +298,11 @@ INLINED __m256i scan_vector(lane_operator op, __m256i x, const unsigned char *cu
     PICK_EXTREME(operation, kind, T, CLASS) SCAN(operation, kind, T, CLASS, identity)
 #define EXTREMES(kind, T, W, CLASS) \
     EXTREME(MINIMUM, kind, T, CLASS, CLASS##_GREATEST(T)) EXTREME(MAXIMUM, kind, T, CLASS, CLASS##_LEAST(T))
-INTEGER_TYPES(EXTREMES)
-FLOATING_TYPES(EXTREMES)
+#define NARROW_INTEGERS(X, bits) X(I##bits, int##bits##_t, , INTEGER) X(U##bits, uint##bits##_t, , INTEGER)
+#define EXTREME_TYPES(X) NARROW_INTEGERS(X, 8) NARROW_INTEGERS(X, 16) NARROW_INTEGERS(X, 32) FLOATING_TYPES(X)
+EXTREME_TYPES(EXTREMES)
 
-/* This calls X(operation, operator, identity, bits) for the scans that take no notice of a sign. AVX2 cannot multiply
- * 64 bits. */
+/* This calls X(operation, operator, identity, bits) for the scans that take no notice of a sign. */
 #define SCANS_OF(X, bits) \
     X(PLUS, +, 0, bits) X(BIT_AND, &, UINT##bits##_MAX, bits) X(BIT_OR, |, 0, bits) X(BIT_XOR, ^, 0, bits)
 #define UNSIGNED_SCANS(X) \
@@ -311,7 +318,6 @@ SCAN(MULTIPLIES, U8, uint8_t, INTEGER, 1)
 #define UNSIGNED_ENTRIES(operation, operator, identity, bits)        \
     [IMPEL_I##bits][IMPEL_##operation] = scan_##operation##_U##bits, \
     [IMPEL_U##bits][IMPEL_##operation] = scan_##operation##_U##bits,
-#define ALL_EXTREME_ENTRIES INTEGER_TYPES(EXTREME_ENTRIES) FLOATING_TYPES(EXTREME_ENTRIES)
-scan_table avx2_vector_scans = {BLOCK_ENTRIES ALL_EXTREME_ENTRIES UNSIGNED_SCANS(UNSIGNED_ENTRIES)
+scan_table avx2_vector_scans = {BLOCK_SCANS(BLOCK_ENTRY) EXTREME_TYPES(EXTREME_ENTRIES) UNSIGNED_SCANS(UNSIGNED_ENTRIES)
                                     UNSIGNED_ENTRIES(MULTIPLIES, *, 1, 8)};
 #endif

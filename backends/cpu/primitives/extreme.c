@@ -12,8 +12,7 @@ typedef struct extreme_state {
     schedule s;
     const impel_extreme_task *task;
     size_t copies; /* A candidate is repeated this often, so that it can be compared with a whole tile. */
-    /* Numbers that lie in memory are searched only at the end. Until then a candidate has the position of its piece. */
-    bool locates_last;
+    bool in_place; /* The elements are numbers that lie in memory. */
 } extreme_state;
 
 typedef struct candidate {
@@ -52,23 +51,39 @@ static void set_best(const extreme_state *state, candidate *best, const void *co
     }
 }
 
-/* Folds numbers that are in their built-in order. Of two equal results, that of the earlier piece stays. */
-static void update_from_numbers(const extreme_state *state, tile_engine *t, int goal, candidate *best,
-                                const void *numbers, size_t first, size_t count)
+static bool precedes(impel_type type, const void *a, const void *b)
+{
+    bool result;
+    builtin_map_loop(type, IMPEL_PRECEDES)(1, &result, (const void *[]){a, b}, 0);
+    return result;
+}
+
+/* Folds numbers that are in their built-in order, piece by piece. It searches only the best piece, and only if that
+ * beats the candidate. */
+static void update_from_numbers(const extreme_state *state, int goal, candidate *best, const char *numbers,
+                                size_t first, size_t count)
 {
     const impel_extreme_task *task = state->task;
     const impel_type type = task->in.column[0]->type;
     TRACE_PATH("extreme, folded numbers");
     const bool lowest = (goal == LEAST) == (task->order.direction > 0);
-    _Alignas(uint64_t) unsigned char value[sizeof(uint64_t)];
-    const void *found[IMPEL_MAX_COLUMNS] = {value};
-    builtin_fold_loop(type, lowest ? IMPEL_MINIMUM : IMPEL_MAXIMUM)(count, numbers, value, NULL);
-    const void *const *held = as_read(best->copies);
-    if (best->position != SIZE_MAX && (first < best->position ? *better_than(t, task, goal, 1, held, 0, found)
-                                                              : !*better_than(t, task, goal, 1, found, 0, held)))
-        return;
-    set_best(state, best, found, 0);
-    best->position = first + (state->locates_last ? 0 : locate_loop_of(type)(count, numbers, value));
+    const size_t piece = align_up(divide_up(count, EXTREME_PIECES), RUN_PIECE_BYTES / type.size);
+    size_t from = SIZE_MAX;
+    for (size_t at = 0; at < count; at += piece) {
+        _Alignas(uint64_t) unsigned char value[sizeof(uint64_t)];
+        builtin_fold_loop(type, lowest ? IMPEL_MINIMUM : IMPEL_MAXIMUM)(smaller(piece, count - at),
+                                                                        numbers + at * type.size, value, NULL);
+        /* Of two equal numbers the earlier stays. */
+        const bool earlier = first < best->position;
+        const void *sides[] = {value, best->copies[0]};
+        if (best->position != SIZE_MAX && precedes(type, sides[lowest == earlier], sides[lowest != earlier]) == earlier)
+            continue;
+        memcpy(best->copies[0], value, type.size);
+        best->position = first;
+        from = at;
+    }
+    if (from != SIZE_MAX)
+        best->position += from + locate_loop_of(type)(count - from, numbers + from * type.size, best->copies[0]);
 }
 
 /* Makes one of the best elements the candidate. Each round compares one half with the other. An odd element in the
@@ -127,13 +142,13 @@ static bool update_from_chunk(schedule *s, thread_state *local, chunk part)
     for (size_t done = 0; done < part.count && !t->faulted; done += s->buffer_length) {
         const size_t count = smaller(s->buffer_length, part.count - done);
         const void *columns[IMPEL_MAX_COLUMNS];
-        if (state->locates_last)
+        if (state->in_place)
             columns[0] = element_at(task->in.column[0], part.first + done);
         else
             read_span(t, &task->in, part.first + done, count, local->columns, true, columns);
         for (int goal = 0; goal < GOALS && !t->faulted; goal++) {
             if (result_for(task, goal) && task->order.direction)
-                update_from_numbers(state, t, goal, &own->best[goal], columns[0], part.first + done, count);
+                update_from_numbers(state, goal, &own->best[goal], columns[0], part.first + done, count);
             else if (result_for(task, goal))
                 update_from_tile(state, t, goal, own, columns, part.first + done, count);
         }
@@ -168,6 +183,11 @@ static size_t best_of_threads(const extreme_state *state, size_t threads, int go
     tile_engine engine;
     schedule_engine(&state->s, &engine);
     const candidate *best = &((thread_candidates *)schedule_extra(&state->s, 0))->best[goal];
+    /* The candidates lie in other cores' caches, and each thread's memory is laid out alike. */
+    for (size_t thread = 1; thread < threads; thread++) {
+        __builtin_prefetch((const char *)best + thread * state->s.bytes_per_thread);
+        __builtin_prefetch((const char *)best->copies[0] + thread * state->s.bytes_per_thread);
+    }
     for (size_t thread = 1; thread < threads; thread++) {
         const candidate *other = &((thread_candidates *)schedule_extra(&state->s, thread))->best[goal];
         const candidate *earlier = other->position < best->position ? other : best;
@@ -179,19 +199,7 @@ static size_t best_of_threads(const extreme_state *state, size_t threads, int go
     }
     if (impel_expr_can_fail(state->task->order.less))
         test_order(state, &engine, best);
-    const impel_expr *in = state->task->in.column[0];
-    const size_t from = best->position;
-    return from + (state->locates_last
-                       ? locate_loop_of(in->type)(state->task->n - from, element_at(in, from), best->copies[0])
-                       : 0);
-}
-
-/* A long piece is read faster, but one piece is searched again by one thread. */
-static size_t piece_length(const extreme_state *state)
-{
-    const size_t least = RUN_PIECE_BYTES / tuple_bytes(&state->task->in);
-    const size_t part = state->s.n / (size_t)state->s.threads / EXTREME_PIECES;
-    return state->locates_last ? align_up(larger(part, 1), least) : least;
+    return best->position;
 }
 
 impel_status cpu_extreme(impel_job *job, const impel_extreme_task *task)
@@ -205,12 +213,12 @@ impel_status cpu_extreme(impel_job *job, const impel_extreme_task *task)
     schedule_start(&state.s, job, task->n, &nodes);
     (task->order.direction ? schedule_by_cost : schedule_by_time)(&state.s);
     state.s.unordered = task->order.direction;
-    state.locates_last = task->order.direction && impel_expr_contiguous(task->in.column[0]);
+    state.in_place = task->order.direction && impel_expr_contiguous(task->in.column[0]);
     state.copies = task->order.direction ? 1 : state.s.tile_length;
     state.s.chunk_length = balanced_length(&state.s, READ_ONCE_CHUNK_BYTES, bytes);
-    state.s.buffered = state.locates_last ? NULL : &task->in;
-    state.s.buffer_length =
-        task->order.direction ? smaller(state.s.chunk_length, piece_length(&state)) : state.s.tile_length;
+    state.s.buffered = state.in_place ? NULL : &task->in;
+    const size_t folded = state.in_place ? SIZE_MAX : RUN_PIECE_BYTES / bytes;
+    state.s.buffer_length = task->order.direction ? smaller(state.s.chunk_length, folded) : state.s.tile_length;
     state.s.extra_bytes = whole_lines(sizeof(thread_candidates)) + columns_size(&task->in, state.copies) * 2 * GOALS;
     state.s.enter = start_candidates;
     state.s.visit = update_from_chunk;

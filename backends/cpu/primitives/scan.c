@@ -13,13 +13,14 @@ typedef struct scan_state {
     schedule s;
     const impel_scan_task *task;
     cpu_operator op;
-    bool sequential; /* One thread passes the carry straight on, without folding first. */
-    bool direct;     /* Each column goes unchanged to contiguous memory. */
-    bool marked;     /* The keys are marks, and some positions may lie outside the segments. */
-    size_t step;     /* An uncached input is scanned in steps of this length between prefetches. Otherwise it is 0. */
-    size_t block;    /* A piece is a multiple of this length, unless it ends its chunk. */
-    char *totals;    /* Unless the scan is sequential, each chunk has its total here. */
-    carry running;   /* Only a sequential scan changes this. */
+    bool sequential;  /* One thread passes the carry straight on, without folding first. */
+    bool direct;      /* Each column goes unchanged to contiguous memory. */
+    bool marked;      /* The keys are marks, and some positions may lie outside the segments. */
+    bool interleaved; /* Keys and values are read together, and the scan loop prefetches both. */
+    size_t step;      /* An uncached input is scanned in steps of this length between prefetches. Otherwise it is 0. */
+    size_t block;     /* A piece is a multiple of this length, unless it ends its chunk. */
+    char *totals;     /* Unless the scan is sequential, each chunk has its total here. */
+    carry running;    /* Only a sequential scan changes this. */
     accumulator init;
     const impel_expr *rounding; /* If the operator has `terms`, the sink reads each sum through this node. */
     size_t sums_offset;         /* Those sums then lie here in a thread's extra memory. */
@@ -31,6 +32,7 @@ typedef struct chunk_scan {
     unsigned char *ends; /* This is NULL without keys. Otherwise ends[-1] can be read too. */
     /* If some positions are left out, this lists the others, and the chunk is scanned as if it had only those. */
     const uint64_t *list;
+    size_t unknown; /* The ends before this position are found piece by piece. */
     carry *mine;
     ceiling limit;
 } chunk_scan;
@@ -131,6 +133,12 @@ static void scan_piece(scan_state *state, thread_state *local, size_t first, siz
     const impel_scan_task *task = state->task;
     const bool direct = state->direct && !local->engine.non_temporal && !scan->list;
     const void *results[IMPEL_MAX_COLUMNS];
+    wanted_soon next_keys;
+    if (state->interleaved) {
+        const impel_expr *key = task->keys.column[0];
+        const size_t ahead = at < scan->unknown ? state->step : (size_t)state->s.threads * state->s.chunk_length;
+        next_keys = (wanted_soon){(uintptr_t)key->data + (first + at + ahead) * key->type.size, key->type.size};
+    }
     for (size_t c = 0; c < task->in.count; c++) {
         const size_t width = task->in.column[c]->type.size;
         const char *in = (const char *)scan->columns[c] + at * width;
@@ -146,7 +154,7 @@ static void scan_piece(scan_state *state, thread_state *local, size_t first, siz
         const unsigned char *cuts = ends ? ends + at + skip - !task->init.count : NULL;
         scan_loop_of(task->op.column[c])(count - skip, in + skip * width, out + skip * width, sum, cuts,
                                          task->init.count ? column_of(&state->op, &state->init, c) : NULL,
-                                         state->op.bound);
+                                         state->interleaved ? (const void *[]){&next_keys} : state->op.bound);
         apply_ceiling(&state->op, c, &scan->limit, scan->columns[c], at, count, out, &mine->value);
         results[c] = out;
     }
@@ -225,6 +233,22 @@ static void find_all_ends(const scan_state *state, tile_engine *t, chunk part, u
     }
 }
 
+/* A chunk's total needs only its last end. This finds the ends from some position before that one on, and returns the
+ * position. */
+static size_t find_last_end(const scan_state *state, tile_engine *t, chunk part, unsigned char *ends)
+{
+    const impel_scan_task *task = state->task;
+    size_t from = part.count;
+    for (size_t step = state->step; from; step *= 4) {
+        const size_t count = smaller(step, from);
+        from -= count;
+        find_ends(t, &task->keys, task->differs, task->n, part.first + from, count, ends + from);
+        if (memchr(ends + from, true, count))
+            break;
+    }
+    return from;
+}
+
 /* Lists the positions of a chunk that lie in segments, and sets the ends among them. Returns their number. */
 static size_t list_marked(const impel_scan_task *task, chunk part, uint64_t *list, unsigned char *ends)
 {
@@ -250,11 +274,16 @@ static bool scan_chunk(schedule *s, thread_state *local, chunk part)
     carry own;
     chunk_scan scan;
     scan.list = NULL;
+    scan.unknown = 0;
     if (state->marked && ends && memchr(element_at(task->keys.column[0], part.first), IMPEL_MARK_OUTSIDE, part.count)) {
         uint64_t *list = (void *)(ends + whole_lines(s->chunk_length));
         part.count = list_marked(task, part, list, ends);
         scan.list = list;
-    } else if (ends && !state->sequential) {
+    } else if (ends && state->sequential) {
+        scan.unknown = part.count;
+    } else if (ends && state->interleaved) {
+        scan.unknown = find_last_end(state, t, part, ends);
+    } else if (ends) {
         find_all_ends(state, t, part, ends);
     }
     scan.ends = ends;
@@ -269,11 +298,12 @@ static bool scan_chunk(schedule *s, thread_state *local, chunk part)
         return false;
     for (size_t at = 0, count; at < part.count; at += count) {
         count = smaller(in_blocks(state, scan.mine, piece_length(state, t, part.first + at)), part.count - at);
-        if (ends && state->sequential && !scan.list)
-            find_ends(t, &task->keys, task->differs, task->n, part.first + at, count, ends + at);
+        if (at < scan.unknown)
+            find_ends(t, &task->keys, task->differs, task->n, part.first + at, smaller(count, scan.unknown - at),
+                      ends + at);
         if (t->faulted)
             return false;
-        if (state->step && !state->sequential)
+        if (state->step && !state->sequential && !state->interleaved)
             prefetch_next_chunk(s, part, at, count, ends ? KEY_QUARTERS : 0, ends ? 4 - KEY_QUARTERS : 4);
         else if (state->step && !ends)
             prefetch_inputs(s, part.first + at + 2 * state->step, count);
@@ -312,11 +342,44 @@ static impel_status start_totals(scan_state *state)
     return status;
 }
 
+/* Returns whether a built-in on integers scans one array by the keys in another. */
+static bool can_interleave(const scan_state *state)
+{
+    const impel_scan_task *task = state->task;
+    return task->differs && !state->marked && state->op.exact && task->op.column[0]->kind == IMPEL_EXPR_BUILTIN &&
+           task->in.count == 1 && task->keys.count == 1 && impel_expr_contiguous(task->in.column[0]) &&
+           impel_expr_contiguous(task->keys.column[0]);
+}
+
+static void choose_lengths(scan_state *state, bool any_grouping)
+{
+    const impel_scan_task *task = state->task;
+    schedule *s = &state->s;
+    const size_t bytes = tuple_bytes(&task->in), read = bytes + tuple_bytes(&task->keys);
+    /* A keyed sum of floats is faster in long pieces, so one thread takes short ones only far beyond the cache. */
+    const bool favours_long_pieces = state->sequential && task->differs && sums_floats(task->op.column[0]);
+    const size_t cached_bytes = favours_long_pieces ? NON_TEMPORAL_BYTES : UNCACHED_BYTES;
+    /* With the rows of a grid as its runs, one thread reads no keys that short pieces could overlap with. */
+    const bool reads_no_keys = state->sequential && task->differs && rows_as_runs(&task->keys, task->differs);
+    const bool uncached = !reads_no_keys && task->n >= cached_bytes / read;
+    state->interleaved = uncached && can_interleave(state);
+    const size_t step =
+        state->interleaved ? larger(KEYED_STEP_BYTES / read & ~(size_t)63, 64) : divide_up(PREFETCH_STEP_BYTES, bytes);
+    state->step = uncached ? smaller(s->tile_length, step) : 0;
+    /* One thread reads nothing twice, so it keeps a computed input in the first-level cache. An interleaved scan reads
+     * only a chunk's last run twice. */
+    const size_t chunk_bytes = state->interleaved                                                ? READ_ONCE_CHUNK_BYTES
+                               : state->sequential && !impel_expr_contiguous(task->in.column[0]) ? SERIAL_CHUNK_BYTES
+                                                                                                 : CHUNK_BYTES;
+    s->chunk_length = grouping_length(s, any_grouping, chunk_bytes, read);
+    s->buffered = &task->in;
+    s->buffer_length = state->interleaved ? state->step : s->chunk_length;
+}
+
 static impel_status scan_task(impel_job *job, const impel_scan_task *task, const impel_expr *rounding, bool marked)
 {
     footprint nodes = {0};
     footprint_add_tuple(&nodes, &task->in);
-    const size_t timed_inputs = nodes.timed_count;
     footprint_add_tuple(&nodes, &task->keys);
     footprint_add(&nodes, task->differs);
     footprint_add_sink(&nodes, &task->out);
@@ -336,27 +399,11 @@ static impel_status scan_task(impel_job *job, const impel_scan_task *task, const
     impel_status status = precompute(&state.s, &task->in, NULL, 0, task->n);
     if (status)
         return status;
-    /* A backend with threads groups an inexact operator alike however many threads it uses. So a scan that is too short
-     * for a team never has one, unless a function beside its input may turn out to be slow. */
-    const size_t bytes = tuple_bytes(&task->in), key_bytes = tuple_bytes(&task->keys);
-    const bool is_short = task->n < PARALLEL_BYTES / (2 * bytes + key_bytes) && nodes.timed_count == timed_inputs;
-    if (is_short && !state.op.exact)
-        state.s.threads = 1;
-    state.sequential = (state.op.exact || is_short || !job->context) && state.s.threads == 1;
-    /* One thread reads nothing twice, so it keeps a computed input in the first-level cache. */
-    const size_t chunk_bytes =
-        state.sequential && !impel_expr_contiguous(task->in.column[0]) ? SERIAL_CHUNK_BYTES : CHUNK_BYTES;
-    state.s.chunk_length =
-        grouping_length(&state.s, state.op.exact || state.sequential, chunk_bytes, bytes + key_bytes);
-    /* A keyed sum of floats is faster in long pieces, so one thread takes short ones only far beyond the cache. */
-    const bool favours_long_pieces = state.sequential && task->differs && sums_floats(task->op.column[0]);
-    const size_t cached_bytes = favours_long_pieces ? NON_TEMPORAL_BYTES : UNCACHED_BYTES;
-    /* With the rows of a grid as its runs, one thread reads no keys that short pieces could overlap with. */
-    const bool reads_no_keys = state.sequential && task->differs && rows_as_runs(&task->keys, task->differs);
-    const bool uncached = !reads_no_keys && task->n >= cached_bytes / (bytes + key_bytes);
-    state.step = uncached ? smaller(state.s.tile_length, divide_up(PREFETCH_STEP_BYTES, bytes)) : 0;
-    state.s.buffered = &task->in;
-    state.s.buffer_length = state.s.chunk_length;
+    /* A backend with threads groups an inexact operator alike however many threads it uses. */
+    const size_t moved = 2 * tuple_bytes(&task->in) + tuple_bytes(&task->keys);
+    const bool any_grouping = state.op.exact || !job->context || keep_short_alone(&state.s, &task->in, moved);
+    state.sequential = any_grouping && state.s.threads == 1;
+    choose_lengths(&state, any_grouping);
     state.s.extra_bytes = task->differs ? 64 + whole_lines(state.s.chunk_length) : 0;
     state.s.extra_bytes += marked ? state.s.chunk_length * sizeof(uint64_t) : 0;
     /* Non-temporal stores help only when the scan is memory-bound. A keyed scan on one thread is compute-bound. */
@@ -364,7 +411,7 @@ static impel_status scan_task(impel_job *job, const impel_scan_task *task, const
     state.s.visit = scan_chunk;
     TRACE_PATH(state.sequential ? "scan, sequential" : "scan, chained");
     if (state.step)
-        TRACE_PATH("scan, prefetched");
+        TRACE_PATH(state.interleaved ? "scan, keys interleaved" : "scan, prefetched");
     if (rounding)
         start_terms(&state);
     status = state.sequential ? IMPEL_OK : start_totals(&state);

@@ -1,6 +1,7 @@
 /* This folds each segment. No chunk waits for another, because the segments that cross their borders are finished
  * afterwards. */
 #include "backends/cpu/engine/operator.h"
+#include "backends/cpu/engine/precompute.h"
 #include "backends/cpu/engine/segments.h"
 #include "backends/cpu/primitives/grids.h"
 #include "backends/cpu/primitives/primitives.h"
@@ -186,9 +187,11 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
     state.walk.visit_part = fold_part;
     s->extra_bytes += columns_size(&task->in, state.walk.batch_length);
     state.border_size = align_up(sizeof(border) + 2 * state.op.size, sizeof(size_t));
+    impel_status status = state.op.exact ? IMPEL_OK : walk_precompute(&state.walk);
+    if (!state.op.exact && !task->bounds.begins && keep_short_alone(s, &task->in, 4 * tuple_bytes(&task->in)))
+        s->chunk_length = s->n;
     state.border_count = chunk_count(s);
     void *borders = NULL;
-    impel_status status = state.op.exact ? IMPEL_OK : walk_precompute(&state.walk);
     if (!status)
         status = impel_job_scratch(job, size_of_many(state.border_count, state.border_size), &borders);
     if (status)

@@ -17,7 +17,8 @@
     X(MAX_TILE_LENGTH, 4096)              /* A tile has at most this many elements. */ \
     X(PIECE_BYTES, 32 << 10)              /* One call of a fold loop takes this much. */ \
     X(RUN_PIECE_BYTES, 8 << 10)           /* It takes this much if the data is read again at once. */ \
-    X(EXTREME_PIECES, 16)                 /* A thread seeks the least number of a long share in so many pieces. */ \
+    X(PREFETCHING_RUN, 128)               /* The loop that sums runs of up to this length prefetches keys. */ \
+    X(EXTREME_PIECES, 8)                  /* The least number of a long chunk is sought in so many pieces. */ \
     X(CHUNK_BYTES, 128 << 10)             /* What a scan reads twice fits the second-level cache. */ \
     X(SERIAL_CHUNK_BYTES, 16 << 10)       /* A compaction on one thread never waits, so its chunks are short. */ \
     X(RUN_CHUNK_BYTES, 256 << 10)         /* A chunk whose runs are folded has this size. */ \
@@ -50,18 +51,20 @@
     X(CACHED_SHARE_BYTES, 1 << 20)        /* It is not if each thread's share is less, and so fits its cache. */ \
     X(STREAMED_LENGTH, 2 << 20)           /* So many elements are taken to come from memory. */ \
     X(PREFETCH_STEP_BYTES, 1024)          /* This much is worked on between two groups of such prefetches. */ \
-    X(KEY_QUARTERS, 1)                    /* A keyed scan prefetches this many quarters as it compares keys. */ \
+    X(KEYED_STEP_BYTES, 8192)             /* A keyed scan whose loop prefetches reads this much at a time. */ \
+    X(KEY_QUARTERS, 1)                    /* Any other prefetches this many quarters as it compares keys. */ \
     X(UNCACHED_TILE_BYTES, 2048)          /* A tile reads this much where tiles alternate with prefetches. */ \
     X(CHAIN_LOOPS, 3)                     /* So many loops are a chain, which prefetches between them. */ \
     X(CHAIN_TILE_BYTES, 36 << 10)         /* A chain's tiles are longer, to spread the cost of its calls. */ \
     X(UNCACHED_CHAIN_BYTES, 8192)         /* With prefetches such a tile reads at most this much. */ \
     X(AHEAD_TILES, 2)                     /* Those prefetches are this many tiles ahead. */ \
-    X(RUNS_AHEAD_BYTES, 4096)             /* The sums of short runs prefetch this far ahead. */ \
+    X(RUNS_AHEAD_BYTES, 4096)             /* The sums and scans of short runs prefetch this far ahead. */ \
     X(POSITIONS_AHEAD_BYTES, 8192)        /* A gather prefetches its positions this far ahead. */ \
     X(GATHER_DISTANCE, 128)               /* It prefetches some elements this far ahead. This is a multiple of 16. */ \
     X(UNCACHED_TARGET_BYTES, 2 << 20)     /* A scatter's target or a gather's source this large is prefetched. */ \
     X(PREFETCH_DISTANCE, 32)              /* A scatter prefetches this many elements ahead. */ \
     X(LONG_RUN, 12)                       /* Runs of this mean length are folded one by one. */ \
+    X(LONG_SCANNED_RUN, 64)               /* So are these, under a built-in that has no loop for many runs. */ \
     X(LEAST_CROSSED_LENGTH, 16 << 10)     /* A shorter transposed view is reduced in its own order. */ \
     X(SEGMENTS_PER_BATCH, 512)            /* This many offsets are checked at once. */ \
     X(LONG_SEGMENT, 32)                   /* Segments of this mean length are read or searched one by one. */ \
