@@ -72,6 +72,8 @@ INLINED bool checked_gather(size_t n, size_t width, void *restrict to, const voi
 {
     enum { GROUP = 16 };
     const size_t whole = n - n % GROUP, prefetched = limit * width >= UNCACHED_TARGET_BYTES ? whole : 0;
+    for (size_t i = 0; i < GATHER_DISTANCE && i < prefetched; i += GROUP / 2)
+        __builtin_prefetch((const void *)((uintptr_t)from + position_at(size, positions, i) * width));
     BY_WIDTH(for (size_t i = 0; i < whole; i += GROUP) {
         for (size_t line = 0; line < GROUP * size; line += 64)
             __builtin_prefetch((const char *)positions + i * size + line + POSITIONS_AHEAD_BYTES, 0, 2);

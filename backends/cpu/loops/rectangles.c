@@ -113,12 +113,18 @@ INLINED void transpose_squares(size_t width, patch to, patch from)
         _mm256_storeu_si256((void *)moved(to, y, 0).at, v[y]);
 }
 
-/* The last squares overlap their neighbours, which leaves no edge over. */
+/* The last squares overlap their neighbours, which leaves no edge over. A processor cannot follow many columns that
+ * lie far apart, so then the rectangle below is prefetched, which is usually the next. */
 INLINED void transpose_all(size_t lines, size_t columns, size_t width, patch to, patch from)
 {
+    enum { MANY_STREAMS = 64, FAR_APART = 2048 };
     const size_t high = 16 / width, wide = 2 * high;
+    const bool prefetches = columns >= MANY_STREAMS && from.stride >= FAR_APART && lines * width < FAR_APART;
     for (size_t left = 0; left < columns; left += wide) {
         const size_t x = left + wide < columns ? left : columns - wide;
+        for (size_t k = 0; k < wide && prefetches; k++)
+            for (size_t byte = 0; byte < lines * width; byte += 64)
+                __builtin_prefetch(moved(from, lines, x + k).at + byte, 0, 2);
         for (size_t top = 0; top < lines; top += high) {
             const size_t y = top + high < lines ? top : lines - high;
             transpose_squares(width, moved(to, y, x), moved(from, y, x));

@@ -5,7 +5,7 @@
 enum {
     FEW_COLUMNS = 16,       /* With no more, a tile of whole rows already reads only a few streams. */
     BLOCK_BYTES = 32 << 10, /* A block of the first target has this size. */
-    BLOCK_HEIGHT_BYTES = 256
+    BLOCK_HEIGHT_BYTES = 128
 };
 
 typedef struct transpose_state {
