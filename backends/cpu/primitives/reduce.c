@@ -201,7 +201,11 @@ static impel_status reduce_by_chunks(impel_job *job, reduce_state *state)
     const impel_reduce_task *task = state->task;
     footprint nodes = {0};
     footprint_add_tuple(&nodes, &task->in);
+    const size_t input_bytes = nodes.bytes;
     footprint_add_sink(&nodes, &task->out);
+    /* The sink takes one element, and products that are summed at once are never stored. */
+    nodes.idle_bytes =
+        smaller(nodes.bytes, nodes.idle_bytes + nodes.bytes - input_bytes + (state->dot ? state->op.size : 0));
     if (!state->op.terms)
         footprint_add_operator(&nodes, task->op.column[0]);
 
