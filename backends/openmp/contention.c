@@ -111,9 +111,10 @@ static void record_gain(int threads, int64_t gain)
 
 /* Measuring */
 
-void contention_begin(region_meter *meter)
+bool contention_begin(region_meter *meter)
 {
-    *meter = (region_meter){.start = nanoseconds(CLOCK_MONOTONIC), .thorough = last_region_was_long};
+    *meter = (region_meter){.start = nanoseconds(CLOCK_MONOTONIC)};
+    return last_region_was_long;
 }
 
 /* If this thread's work was too short to report, that of the other workers is taken to be like it.
@@ -128,11 +129,11 @@ void contention_end(const region_meter *meter, int threads, int workers)
     record_gain(threads, meter->worked + workers * unreported - elapsed - margin);
 }
 
-void contention_measure(region_meter *meter, void (*work)(void *context), void *context)
+void contention_measure(region_meter *meter, bool thorough, void (*work)(void *context), void *context)
 {
     struct rusage before;
     struct rusage after;
-    const bool thorough = meter->thorough && getrusage(RUSAGE_THREAD, &before) == 0;
+    thorough = thorough && getrusage(RUSAGE_THREAD, &before) == 0;
     const int64_t cpu_start = thorough ? nanoseconds(CLOCK_THREAD_CPUTIME_ID) : 0;
     const int64_t yielded_before = yielded;
     const int64_t start = nanoseconds(CLOCK_MONOTONIC);

@@ -14,17 +14,17 @@ int contention_limit(int wanted);
 /* This measures one region. Times are in nanoseconds, and are summed over the region's threads. */
 typedef struct region_meter {
     int64_t start;
-    bool thorough; /* The threads also ask the kernel whether they were preempted. */
     _Atomic int64_t worked;
     _Atomic int64_t preempted;
 } region_meter;
 
-/* The thread that starts a region calls these before and after it. The second may change the limit. */
-void contention_begin(region_meter *meter);
+/* The thread that starts a region calls these before and after it. The first returns whether the measuring should
+ * be thorough, so that the threads also ask the kernel whether they were preempted. The second may change the limit. */
+bool contention_begin(region_meter *meter);
 void contention_end(const region_meter *meter, int threads, int workers);
 
 /* Each thread of the region does its work through this. */
-void contention_measure(region_meter *meter, void (*work)(void *context), void *context);
+void contention_measure(region_meter *meter, bool thorough, void (*work)(void *context), void *context);
 
 /* Yields, and leaves that time out of this thread's work. Returns true if another busy thread took the core. */
 bool contention_yield(void);

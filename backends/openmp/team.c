@@ -194,11 +194,14 @@ static int threads_available(int wanted)
 
 /* Running */
 
+/* Each line that a thread reads here must come from the caller's cache. So all but the meter, which a brief region's
+ * threads never touch, fits in one. */
 typedef struct region {
-    void (*work)(void *context);
+    _Alignas(64) void (*work)(void *context);
     void *context;
     int workers; /* The other threads of the region have nothing to do. */
     bool adapts;
+    bool thorough; /* It is what contention_begin returned. */
     impel_caller caller;
     region_meter meter;
 } region;
@@ -214,17 +217,23 @@ static void take_part(region *r)
         impel_caller_set(&r->caller);
     }
     if (r->adapts)
-        contention_measure(&r->meter, r->work, r->context);
+        contention_measure(&r->meter, r->thorough, r->work, r->context);
     else
         r->work(r->context);
     if (member)
         impel_caller_set(&before);
 }
 
+/* The start of the context is fetched together with the region, and not after it. */
 static void run_region(region *r, int threads)
 {
-#pragma omp parallel num_threads(threads)
-    take_part(r);
+    const uintptr_t context = (uintptr_t)r->context;
+#pragma omp parallel num_threads(threads) firstprivate(context)
+    {
+        __builtin_prefetch((const void *)context);
+        __builtin_prefetch((const void *)(context + 64));
+        take_part(r);
+    }
 }
 
 /* libgomp ends the threads that a smaller region does not need, and creates them again for a larger one. So a region
@@ -247,7 +256,7 @@ static void run(int workers, void (*work)(void *context), void *context)
             restore_mask(&mask);
     } else if (threads > 1 && threads == kept && r.adapts) {
         /* A region that starts or ends threads is not measured, since that takes time on idle cores too. */
-        contention_begin(&r.meter);
+        r.thorough = contention_begin(&r.meter);
         run_region(&r, threads);
         contention_end(&r.meter, threads, smaller(workers, threads));
     } else {

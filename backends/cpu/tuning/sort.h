@@ -29,6 +29,7 @@
     X(SHORT_SEGMENTS, 16)                 /* One call takes this many segments that fit its network. */ \
     X(QUICKSORT_NETWORKS, 4)              /* It is the fastest for keys that would fill so many networks. */ \
     X(QUICKSORT_KEYS, 2048)               /* With AVX-512 it is the fastest for so few keys. */ \
+    X(NARROW_QUICKSORT_KEYS, 8192)        /* So it is for more 4-byte keys than this, which overflow the cache. */ \
     X(WIDE_QUICKSORT_KEYS, 4 << 20)       /* It replaces one thread's MSD pass, unless 8-byte keys exceed this. */ \
     X(REPEATS_MIN_KEYS, 1024)             /* From this length on, a sample shows whether keys repeat. */ \
     X(QUICKSORT_REPEATS, 2)               /* It takes keys in the cache if so many in that sample are repeats. */ \
@@ -51,6 +52,7 @@
     X(SAMPLESORT_BUCKET_KEYS, 256)        /* A pass aims at buckets of at most this many keys. */ \
     X(SAMPLESORT_CHUNK, 16 << 10)         /* This many keys are distributed at once. It must fit 16 bits. */ \
     X(SAMPLESORT_PASSES, 4)               /* A key takes at most this many passes of the team, and of one thread. */ \
+    X(SAMPLESORT_SHARES, 16)              /* A pass of the team has this many shares for each thread. */ \
     X(MOST_SPLITTERS, 256) \
     X(SPLITTER_BYTES, 8 << 10)            /* Large keys have only as many splitters as fit in this. */ \
     X(KEYS_PER_SAMPLE, 512)               /* A sample has two keys for each bucket, and one more for so many keys. */ \

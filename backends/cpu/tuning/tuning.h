@@ -48,7 +48,7 @@
     X(SPINS_BEFORE_YIELD, 256) \
     X(NON_TEMPORAL_BYTES, 32 << 20)       /* An output at least this large gets non-temporal stores. */ \
     X(UNCACHED_BYTES, 8 << 20)            /* An input at least this large is prefetched. */ \
-    X(CACHED_SHARE_BYTES, 1 << 20)        /* It is not if each thread's share is less, and so fits its cache. */ \
+    X(CACHED_SHARE_BYTES, 1536 << 10)     /* It is not if each thread's share is less, and so fits its cache. */ \
     X(STREAMED_LENGTH, 2 << 20)           /* So many elements are taken to come from memory. */ \
     X(PREFETCH_STEP_BYTES, 1024)          /* This much is worked on between two groups of such prefetches. */ \
     X(KEYED_STEP_BYTES, 8192)             /* A keyed scan whose loop prefetches reads this much at a time. */ \

@@ -4,8 +4,8 @@
  * There one or two LSD passes sort by the next bits, which are enough to tell nearly all keys apart, and an insertion
  * sort does the rest (radix_lsd.c). Digits are taken from the range that the keys really cover, so bits that they share
  * cost nothing. Where the processor has a vector quicksort, that takes the numbers without values on which it is
- * faster: a few hundred, those that repeat, and with AVX-512 also a few thousand, uneven ones, and those that only one
- * thread sorts. */
+ * faster: a few hundred, those that repeat, and with AVX-512 also a few thousand, uneven ones, many of four bytes, and
+ * those that only one thread sorts. */
 #ifndef IMPEL_CPU_SORT_RADIX_H
 #define IMPEL_CPU_SORT_RADIX_H
 

@@ -239,10 +239,12 @@ size_t sort_short_segments(void *context, double_buffer first, const uint64_t *o
  * key as soon as it is a pivot. */
 static bool favours_quicksort(const radix_local *local, double_buffer whole, key_range found)
 {
+    const bool one_pass = takes_one_pass(whole, linear_digit(found));
+    const bool many_narrow = local->encoding.width[KEYS] == 4 && whole.n > NARROW_QUICKSORT_KEYS && !one_pass;
     if (fits_network(local, whole.n / QUICKSORT_NETWORKS) ||
-        (whole.n <= QUICKSORT_KEYS && quicksort_outruns_passes(local)))
+        (quicksort_outruns_passes(local) && (whole.n <= QUICKSORT_KEYS || many_narrow)))
         return true;
-    return local->quicksort && whole.n >= REPEATS_MIN_KEYS && !takes_one_pass(whole, linear_digit(found)) &&
+    return local->quicksort && whole.n >= REPEATS_MIN_KEYS && !one_pass &&
            sampled_repetition(local, whole).repeats >= QUICKSORT_REPEATS;
 }
 

@@ -25,6 +25,16 @@ static size_t most_splitters(const sorter *s)
     return smaller(MOST_SPLITTERS, (size_t)1 << bits_of(SPLITTER_BYTES / s->width[KEYS] / 2));
 }
 
+static size_t most_buckets(const sorter *s)
+{
+    return 2 * most_splitters(s);
+}
+
+static size_t team_shares(const sorter *s, size_t n)
+{
+    return smaller(divide_up(n, SAMPLESORT_CHUNK), s->threads * SAMPLESORT_SHARES);
+}
+
 /* Lays out the tables for at most n items. Without them no pass is made. */
 static sample_tables allocate_tables(const sorter *s, bump_allocator *memory, size_t n, size_t shares)
 {
@@ -32,9 +42,9 @@ static sample_tables allocate_tables(const sorter *s, bump_allocator *memory, si
         return (sample_tables){0};
     sample_tables tables = {.passes_left = SAMPLESORT_PASSES};
     tables.splitters = bump_allocate(memory, 2 * most_splitters(s) * s->width[KEYS]);
-    tables.pieces = bump_allocate(memory, divide_up(n, SAMPLESORT_CHUNK) * MOST_SPLITTERS * sizeof(uint16_t));
-    tables.positions = bump_allocate(memory, shares * MOST_SPLITTERS * sizeof(size_t));
-    tables.offsets = bump_allocate(memory, tables.passes_left * (MOST_SPLITTERS + 1) * sizeof(uint64_t));
+    tables.pieces = bump_allocate(memory, divide_up(n, SAMPLESORT_CHUNK) * most_buckets(s) * sizeof(uint16_t));
+    tables.positions = bump_allocate(memory, shares * most_buckets(s) * sizeof(size_t));
+    tables.offsets = bump_allocate(memory, tables.passes_left * (most_buckets(s) + 1) * sizeof(uint64_t));
     return tables;
 }
 
@@ -52,7 +62,7 @@ static void *lay_out_local(const sorter *s, bump_allocator *memory)
     local->tables = allocate_tables(s, memory, s->threads > 1 ? s->max_serial_length + 1 : s->n, 1);
     if (s->n >= SAMPLESORT_MIN_KEYS) {
         local->buckets = bump_allocate(memory, smaller(s->n, SAMPLESORT_CHUNK) * sizeof *local->buckets);
-        local->counts = bump_allocate(memory, MOST_SPLITTERS * sizeof *local->counts);
+        local->counts = bump_allocate(memory, most_buckets(s) * sizeof *local->counts);
     }
     void *buffers = bump_allocate(memory, engine_size(s->job, &nodes, SUB_MERGES));
     if (at)
@@ -63,7 +73,7 @@ static void *lay_out_local(const sorter *s, bump_allocator *memory)
 static void *lay_out_team(const sorter *s, bump_allocator *memory)
 {
     comparison_team *at = bump_allocate(memory, sizeof *at);
-    comparison_team team = {allocate_tables(s, memory, s->n, s->threads * SHARES_PER_THREAD), NULL};
+    comparison_team team = {allocate_tables(s, memory, s->n, team_shares(s, s->n)), NULL};
     team.sources = bump_allocate(memory, 2 * merge_shares(s, s->n) * sizeof(span));
     if (at)
         *at = team;
@@ -155,10 +165,6 @@ static void choose_splitters(sample_pass *p, comparison_local *any)
     const size_t oversampling = smaller(MOST_OVERSAMPLING, 2 + p->whole.n / p->splitters / KEYS_PER_SAMPLE);
     const span sample = sorted_sample(p, any, p->splitters * oversampling);
     p->ties = take_splitters(p, &any->merge, sample);
-    if (p->ties && p->splitters == MOST_SPLITTERS) {
-        p->splitters /= 2;
-        take_splitters(p, &any->merge, sample);
-    }
     build_tree(p);
     p->buckets = p->splitters << p->ties;
 }
@@ -219,7 +225,7 @@ static void sort_by_samples(const sorter *s, comparison_local *local, comparison
 {
     sample_tables *tables = local ? &local->tables : &((comparison_team *)s->team)->tables;
     sample_pass p = {.s = s, .whole = whole, .tables = *tables, .chunks = divide_up(whole.n, SAMPLESORT_CHUNK)};
-    p.shares = local ? 1 : smaller(p.chunks, s->threads * SHARES_PER_THREAD);
+    p.shares = local ? 1 : team_shares(s, whole.n);
     assert(!local || s->threads == 1 || p.chunks <= divide_up(s->max_serial_length + 1, SAMPLESORT_CHUNK));
     choose_splitters(&p, any);
     TRACE_PATH(local ? "samplesort, by one thread" : "samplesort, by the team");
