@@ -95,6 +95,38 @@ TEST_CPU(equal_rows_of_every_type_have_minima_and_maxima)
     }
 }
 
+#define EXPECT_FOLDS(T, op, operator, W, term)                                             \
+    {                                                                                      \
+        describe_case(#T " " #op);                                                         \
+        TABULATE(T, x, n, term);                                                           \
+        TABULATE(T, folds, SEGMENTS, 7);                                                   \
+        for (size_t s = 0; s < SEGMENTS; s++)                                              \
+            for (int i = offsets[s]; i < offsets[s + 1]; i++)                              \
+                folds[s] = (T)((W)folds[s] operator(W) x[i]);                              \
+        const impel_range out = blank(T, SEGMENTS);                                        \
+        expect_ok(impel_segmented_reduce(p, input(x, n), rows, out, impel_val((T)7), op)); \
+        expect_elements(out, folds);                                                       \
+    }
+#define EXPECT_INTEGER_FOLDS(T)                                              \
+    EXPECT_FOLDS(T, impel_plus, +, uint64_t, noise(i))                       \
+    EXPECT_FOLDS(T, impel_multiplies, *, uint64_t, noise(i) | 1)             \
+    EXPECT_FOLDS(T, impel_bit_xor, ^, uint64_t, noise(i))                    \
+    EXPECT_FOLDS(T, impel_bit_or, |, uint64_t, UINT64_C(1) << noise(i) % 64) \
+    EXPECT_FOLDS(T, impel_bit_and, &, uint64_t, ~(UINT64_C(1) << noise(i) % 64))
+
+TEST_CPU(short_segments_are_folded_by_each_operator)
+{
+    const int *offsets = some_offsets();
+    const size_t n = (size_t)offsets[SEGMENTS];
+    const impel_range rows = input(offsets, SEGMENTS + 1);
+    EXPECT_INTEGER_FOLDS(int8_t)
+    EXPECT_INTEGER_FOLDS(uint16_t)
+    EXPECT_INTEGER_FOLDS(int32_t)
+    EXPECT_INTEGER_FOLDS(uint64_t)
+    EXPECT_FOLDS(float, impel_multiplies, *, float, i % 99 == 0 ? -2 : i % 99 == 50 ? 0.5 : i % 7 ? 1 : -1)
+    EXPECT_FOLDS(double, impel_multiplies, *, double, i % 99 == 0 ? -2 : i % 99 == 50 ? 0.5 : i % 7 ? 1 : -1)
+}
+
 IMPEL_FUNCTION(bool, has_less_remainder, (int a, int b, int divisor), { return a % divisor < b % divisor; });
 IMPEL_FUNCTION(bool, has_less_first, (int a, int a_too, int b, int b_too), { return a + 0 * a_too < b + 0 * b_too; });
 

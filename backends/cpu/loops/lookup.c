@@ -102,9 +102,7 @@ impel_segment_loop *segment_loop_of(const impel_expr *op)
     if (op->kind == IMPEL_EXPR_CALL)
         return op->function->segments;
     const int kind = operand_kind(op);
-    const bool is_extreme = op->operation == IMPEL_MINIMUM || op->operation == IMPEL_MAXIMUM;
-    impel_segment_loop *in_vectors =
-        is_extreme ? loops->vector_segments->extremes[kind][op->operation == IMPEL_MAXIMUM] : NULL;
+    impel_segment_loop *in_vectors = loops->vector_segments->folds[kind][op->operation];
     return in_vectors ? in_vectors : (*loops->segment_folds)[kind][op->operation];
 }
 

@@ -137,8 +137,8 @@ typedef struct ramp {
 
 typedef struct vector_segment_loops {
     segment_sum_loop *sums[IMPEL_KIND_COUNT];
-    long_sum_loop *long_sums[IMPEL_KIND_COUNT];        /* Only floating numbers have one. */
-    impel_segment_loop *extremes[IMPEL_KIND_COUNT][2]; /* The second finds maxima. */
+    long_sum_loop *long_sums[IMPEL_KIND_COUNT];                         /* Only floating numbers have one. */
+    impel_segment_loop *folds[IMPEL_KIND_COUNT][IMPEL_OPERATION_COUNT]; /* These replace some other segment loops. */
 } vector_segment_loops;
 
 typedef struct segment_loops {

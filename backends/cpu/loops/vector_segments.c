@@ -1,4 +1,4 @@
-/* These loops find the sums, the minima or the maxima of many short segments in vectors.
+/* These loops fold many short segments in vectors, under the built-ins whose operands commute.
  *
  * A segment's last two vectors are read whole, and what does not belong to them is replaced by a neutral element. So a
  * segment of up to two vectors takes no branch that depends on its length. Each segment leaves one vector, and the
@@ -395,7 +395,45 @@ enum { REGISTER = 16 };
 #define EXTREMES(kind, T, W, CLASS) EXTREME(MINIMUM, kind, T, CLASS, a, b) EXTREME(MAXIMUM, kind, T, CLASS, b, a)
 INTEGER_TYPES(EXTREMES)
 FLOATING_TYPES(EXTREMES)
-#define EXTREME_ENTRY(kind, ...) [IMPEL_##kind] = {segments_MINIMUM_##kind, segments_MAXIMUM_##kind},
+#define EXTREME_ENTRY(kind, ...) \
+    [IMPEL_##kind][IMPEL_MINIMUM] = segments_MINIMUM_##kind, [IMPEL_##kind][IMPEL_MAXIMUM] = segments_MAXIMUM_##kind,
+
+/* Other operators */
+
+#define BY_OPERATOR(operation, operator, identity, kind, T, twin)                                                      \
+    static inline void lanes_##operation##_##kind(words *a, const words *b)                                            \
+    {                                                                                                                  \
+        *a = (words)((lanes_##kind)(*a) operator(lanes_##kind)(*b));                                                   \
+    }                                                                                                                  \
+    static void segments_##operation##_##kind(size_t count, const uint64_t *offsets, const void *in, const void *init, \
+                                              void *out, impel_fold_loop *fold, const void *const *bound)              \
+    {                                                                                                                  \
+        (void)fold, (void)bound;                                                                                       \
+        fold_segments(&(vector_fold){sizeof(T), lanes_##operation##_##kind, .left = in,                                \
+                                     .neutral = IN_EACH_LANE(kind, (T)(identity)),                                     \
+                                     .init = IN_EACH_LANE(kind, *(const T *)init)},                                    \
+                      count, offsets, out);                                                                            \
+    }
+#define OPERATOR_ENTRY(operation, operator, identity, kind, T, twin)   \
+    [IMPEL_##kind][IMPEL_##operation] = segments_##operation##_##kind, \
+    [IMPEL_##twin][IMPEL_##operation] = segments_##operation##_##kind,
+
+/* An unsigned type serves its signed twin. Wider integers have their sums above, and AVX2 cannot multiply 64 bits. */
+#define BIT_OPERATORS(X, ...) X(BIT_AND, &, -1, __VA_ARGS__) X(BIT_OR, |, 0, __VA_ARGS__) X(BIT_XOR, ^, 0, __VA_ARGS__)
+#define WORD_OPERATORS(X, ...) BIT_OPERATORS(X, __VA_ARGS__) X(MULTIPLIES, *, 1, __VA_ARGS__)
+#define NARROW_OPERATORS(X, ...) WORD_OPERATORS(X, __VA_ARGS__) X(PLUS, +, 0, __VA_ARGS__)
+#ifdef AVX2_LOOPS
+#define OTHER_OPERATORS(X)               \
+    NARROW_OPERATORS(X, U8, uint8_t, I8) \
+    NARROW_OPERATORS(X, U16, uint16_t, I16) WORD_OPERATORS(X, U32, uint32_t, I32) BIT_OPERATORS(X, U64, uint64_t, I64)
+#else
+#define OTHER_OPERATORS(X)
+#endif
+OTHER_OPERATORS(BY_OPERATOR)
+
+/* Each instruction set has these, so that all give the same bits. */
+BY_OPERATOR(MULTIPLIES, *, 1, F32, float, )
+BY_OPERATOR(MULTIPLIES, *, 1, F64, double, )
 
 const vector_segment_loops FOR_THIS_ISA(vector_segments) = {
     .sums = {[IMPEL_I32] = sums_U32,
@@ -405,4 +443,6 @@ const vector_segment_loops FOR_THIS_ISA(vector_segments) = {
              [IMPEL_F32] = sums_F32,
              [IMPEL_F64] = sums_F64},
     .long_sums = {[IMPEL_F32] = long_sum_F32, [IMPEL_F64] = long_sum_F64},
-    .extremes = {INTEGER_TYPES(EXTREME_ENTRY) FLOATING_TYPES(EXTREME_ENTRY)}};
+    .folds = {[IMPEL_F32][IMPEL_MULTIPLIES] = segments_MULTIPLIES_F32,
+              [IMPEL_F64][IMPEL_MULTIPLIES] = segments_MULTIPLIES_F64,
+              OTHER_OPERATORS(OPERATOR_ENTRY) INTEGER_TYPES(EXTREME_ENTRY) FLOATING_TYPES(EXTREME_ENTRY)}};
