@@ -257,7 +257,7 @@ TEST_CPU(a_long_lazy_input_is_prefetched_by_tiles)
     enum { LENGTH = BEYOND_THE_CACHE / sizeof(int) + 1 };
     TABULATE(int, x, LENGTH, i);
     size_t odd = 0;
-    expect_by("prefetched tiles", impel_count_if(p, impel_span(x, LENGTH), is_odd, &odd));
+    expect_by("prefetched tiles", impel_count_if(on_threads(p, 2), impel_span(x, LENGTH), is_odd, &odd));
     expect_equal(odd, LENGTH / 2);
 }
 
@@ -270,7 +270,8 @@ TEST_CPU(a_long_chain_prefetches_between_its_loops)
         expected += 1 + 3 * x[i];
     const impel_range tripled = impel_mapped(impel_span(x, LENGTH), impel_bind(impel_multiplies, 3));
     const impel_range terms = impel_mapped(impel_cast(tripled, int64_t), impel_bind(impel_plus, 1));
-    expect_by("prefetches between loops", impel_reduce(p, terms, impel_into(&sum), impel_none, impel_plus));
+    expect_by("prefetches between loops",
+              impel_reduce(on_threads(p, 2), terms, impel_into(&sum), impel_none, impel_plus));
     expect_equal(sum, expected);
 }
 
