@@ -227,9 +227,11 @@ size_t sort_short_segments(void *context, double_buffer first, const uint64_t *o
     if (!taken)
         return 0;
     TRACE_PATH("radix sort, short segments");
-    /* In place, a masked load would wait for the last segment's masked store, although they share no key. */
-    if (taken > 1 && !first.ends_in_alternate)
-        keys = memcpy(first.alternate.column[KEYS], keys, (offsets[taken] - offsets[0]) * local->encoding.width[KEYS]);
+    /* In place, a masked load waits for the last segment's masked store, although they share no key. That costs more
+     * than a copy if the segments are shorter than a cache line. */
+    const size_t bytes = (offsets[taken] - offsets[0]) * local->encoding.width[KEYS];
+    if (taken > 1 && bytes <= taken * 64 && !first.ends_in_alternate)
+        keys = memcpy(first.alternate.column[KEYS], keys, bytes);
     local->quicksort->sort_segments(&local->encoding, local->floating, taken, offsets, keys,
                                     (first.ends_in_alternate ? first.alternate : first.current).column[KEYS]);
     return taken;
