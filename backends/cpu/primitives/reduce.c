@@ -22,7 +22,7 @@ typedef struct reduce_state {
     accumulator total;
 } reduce_state;
 
-static void add_to_total(reduce_state *state, const void *partial)
+static inline void add_to_total(reduce_state *state, const void *partial)
 {
     if (state->started)
         operator_combine(&state->op, &state->total, partial);
@@ -133,7 +133,7 @@ static bool stores_directly(const impel_sink *out)
            out->store[0].value->kind == IMPEL_EXPR_OPERAND;
 }
 
-static void store_directly(const reduce_state *state)
+static inline void store_directly(const reduce_state *state)
 {
     const impel_store *only = &state->task->out.store[0];
     accumulator_store(&state->op, only->value->column, &state->total, only->target->data);
@@ -169,6 +169,8 @@ static void store_total(reduce_state *state)
 
 static inline void trace_reading(const reduce_state *state)
 {
+    if (!is_tracing)
+        return;
     if (state->dot)
         TRACE_PATH("reduce, fused products");
     if (state->widening)
