@@ -238,6 +238,24 @@ TEST_ONCE(column_sums_of_floats_are_accurate_and_never_fall)
     }
 }
 
+/* The larger team cuts the rows into narrow strips, of which the last has four columns. */
+DEFINE_TEST(the_bits_of_a_scan_of_columns_do_not_depend_on_the_threads, ON_CPU, 2)
+{
+    enum { ROWS = 40, COLUMNS = 1060, N = ROWS * COLUMNS };
+    TABULATE(double, x, N, 1 + (double)(noise(i) % 1000) / 7000);
+    TABULATE(double, sums, N, i < COLUMNS ? x[i] : sums[i - COLUMNS] + x[i]);
+    TABULATE(double, products, N, i < COLUMNS ? x[i] : products[i - COLUMNS] * x[i]);
+    const impel_range in = impel_transposed(input(x, N), ROWS, COLUMNS), offsets = impel_even_offsets(COLUMNS, ROWS);
+    const impel_range out = blank(double, N), by_column = impel_transposed(out, ROWS, COLUMNS);
+    p = impel_with_threshold(impel_with_threads(p, which ? 24 : 1), 0);
+    expect_ok(impel_segmented_inclusive_scan(p, in, offsets, by_column, impel_plus));
+    expect_elements(out, sums);
+    expect_ok(impel_segmented_inclusive_scan(p, in, offsets, by_column, impel_multiplies));
+    expect_elements(out, products);
+    if (which && !strcmp(backend_name(), "openmp"))
+        expect_path("columns, scanned one by one");
+}
+
 TEST_CPU(a_transposed_matrix_is_reduced_by_its_columns_in_order)
 {
     columns m;

@@ -404,12 +404,21 @@ static void pass_on(folder *f, size_t part)
     }
 }
 
+/* Returns a loop that rounds as joining the rows one by one does, and so not in blocks. Which columns take it depends
+ * on the strips, and those on the number of threads. */
+static impel_scan_loop *column_scan_loop_of(const impel_expr *op)
+{
+    const bool rounds =
+        impel_type_traits(op->type)->is_floating && (is_builtin(op, IMPEL_PLUS) || is_builtin(op, IMPEL_MULTIPLIES));
+    return rounds ? (*loops->scans)[sums_floats(op) ? IMPEL_F64 : op->type.kind][op->operation] : scan_loop_of(op);
+}
+
 /* Scans a window of short rows a column at a time, which spares a call for each row. */
 static void scan_each_column(folder *f, member *m, size_t lines, const char *carries, const char *previous)
 {
     const size_t columns = f->at.width, width = m->carry_width, skip = !previous;
     const ptrdiff_t row_bytes = (ptrdiff_t)(columns * width), column_bytes = (ptrdiff_t)(lines * width);
-    impel_scan_loop *scan = sums_floats(m->op) ? (*loops->scans)[IMPEL_F64][IMPEL_PLUS] : scan_loop_of(m->op);
+    impel_scan_loop *scan = column_scan_loop_of(m->op);
     TRACE_PATH("columns, scanned one by one");
     loops->rectangle(lines, columns, width, (patch){m->total.now, column_bytes, (ptrdiff_t)width},
                      (patch){IMPEL_ADDRESS_(carries), (ptrdiff_t)width, row_bytes});
