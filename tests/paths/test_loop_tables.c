@@ -220,9 +220,11 @@ TEST_CPU(keyed_scans_restart_within_a_vector)
         buffers_finish();                                                                                          \
     }
 
-TEST_CPU(the_bits_of_a_floating_scan_depend_neither_on_alignment_nor_on_tiles){
-    SAME_AT_EACH_OFFSET(double, impel_plus, (double)scrambled(i) / 3 - 0x1p63 / 3)
-        SAME_AT_EACH_OFFSET(float, impel_multiplies, 1 + ((double)(scrambled(i) % 1001) - 500) / 1e6)}
+TEST_CPU(the_bits_of_a_floating_scan_depend_neither_on_alignment_nor_on_tiles)
+{
+    SAME_AT_EACH_OFFSET(double, impel_plus, (double)scrambled(i) / 3 - 0x1p63 / 3);
+    SAME_AT_EACH_OFFSET(float, impel_multiplies, 1 + ((double)(scrambled(i) % 1001) - 500) / 1e6);
+}
 
 TEST_CPU(a_short_floating_scan_reads_its_terms_once)
 {

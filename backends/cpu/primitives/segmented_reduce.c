@@ -90,7 +90,8 @@ static void finish_segment(const segmented_state *state, thread_state *local, si
     write_span(&local->engine, &task->out, segment, 1, &task->in, (const void *const *)results);
 }
 
-/* One long fold reads faster than several short ones, but only an exact operator may be grouped as suits the input. */
+/* Returns whether the input is folded where it lies, in calls of any length. One long fold reads faster than several
+ * short ones, but only an exact operator may be grouped as suits the input. */
 static bool is_read_in_place(const segmented_state *state)
 {
     const impel_tuple *read = state->walk.s.buffered;

@@ -64,7 +64,7 @@
     X(UNCACHED_TARGET_BYTES, 2 << 20)     /* A scatter's target or a gather's source this large is prefetched. */ \
     X(PREFETCH_DISTANCE, 32)              /* A scatter prefetches this many elements ahead. */ \
     X(LONG_RUN, 12)                       /* Runs of this mean length are folded one by one. */ \
-    X(LONG_SCANNED_RUN, 64)               /* So are these, under a built-in that has no loop for many runs. */ \
+    X(LONG_SCANNED_RUN, 64)               /* This replaces it under a built-in that has no loop for many runs. */ \
     X(LEAST_CROSSED_LENGTH, 16 << 10)     /* A shorter transposed view is reduced in its own order. */ \
     X(SEGMENTS_PER_BATCH, 512)            /* This many offsets are checked at once. */ \
     X(LONG_SEGMENT, 32)                   /* Segments of this mean length are read or searched one by one. */ \

@@ -49,7 +49,7 @@ typedef struct grouping {
     void *keys;
     void *columns[IMPEL_MAX_COLUMNS];
     extent *extents; /* For each chunk, this says where each part lies in it. */
-    bool *clustered; /* This says which chunks those are. */
+    bool *clustered; /* This says which chunks are clustered, and so were not moved. */
     share *shares;
 } grouping;
 
