@@ -28,6 +28,8 @@ test_x86() {
         compile "$1" $relaxed
         same "$1 $relaxed: a sum is vectorised" addps "$(loop row_sum_indexed_ | grep -om 1 addps)"
     done
+    (source=tests/package/own/relaxed.c && compile "$1" -O2 -ffast-math)
+    same "$1 -ffast-math: quotients that short tiles change" 0 "$("$program")"
 }
 
 # The emulator's compiler ignores the request, so the trace and a real compiler's acceptance are what can be checked.

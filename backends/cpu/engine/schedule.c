@@ -17,6 +17,13 @@ static size_t rounded(size_t length)
     return length >= 64 ? length & ~(size_t)63 : larger(length, 1);
 }
 
+/* Returns the length of a tile that has room for `fitting` elements. Under -ffast-math a vector may round differently
+ * from a single element, so such tiles hold whole vectors, and the bits do not depend on where chunks start. */
+static size_t tile_length_of(const footprint *nodes, size_t fitting)
+{
+    return rounded(larger(smaller(fitting, MAX_TILE_LENGTH), nodes->relaxed ? 64 : 16));
+}
+
 int threads_for(const impel_job *job, size_t n, size_t bytes)
 {
     const cpu_team *team = job->context;
@@ -39,7 +46,7 @@ void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *node
     s->job = job;
     s->n = n;
     s->nodes = *nodes;
-    s->tile_length = larger(2, smaller(n, rounded(smaller(MAX_TILE_LENGTH, larger(tile_bytes / busy_bytes, 16)))));
+    s->tile_length = larger(2, smaller(n, tile_length_of(nodes, tile_bytes / busy_bytes)));
     s->threads = threads_for(job, n, bytes);
     s->cost.entry = NULL;
     s->precomputed = NULL;
@@ -52,8 +59,8 @@ void schedule_start(schedule *s, impel_job *job, size_t n, const footprint *node
     s->enter = NULL;
 }
 
-/* Short chunks balance uneven elements. Under -ffast-math a vector may round differently from a single element, so such
- * chunks hold whole vectors unless the function is too slow to have been vectorised. */
+/* Short chunks balance uneven elements. Under -ffast-math they too hold whole vectors, unless the function is too slow
+ * to have been vectorised. */
 static void cut_by_time(schedule *s)
 {
     const size_t fitting = s->cost.expected / (size_t)s->threads / CHUNK_NANOSECONDS + 1;
@@ -124,7 +131,7 @@ void schedule_prefetches(schedule *s)
         !(processor.is_intel || chain))
         return;
     const size_t tile_bytes = chain ? UNCACHED_CHAIN_BYTES : UNCACHED_TILE_BYTES;
-    s->tile_length = smaller(s->tile_length, larger(rounded(tile_bytes / bytes), 16));
+    s->tile_length = smaller(s->tile_length, tile_length_of(&s->nodes, tile_bytes / bytes));
     TRACE_PATH(chain ? "prefetches between loops" : "prefetched tiles");
     s->ahead = AHEAD_TILES * s->tile_length;
     s->prefetch_step = chain ? align_up(divide_up(s->tile_length, s->nodes.loop_count), 16) : 0;
