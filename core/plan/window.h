@@ -18,7 +18,7 @@ enum { MOVING_ROLES = ROLE_WHOLE };
 /* Each node has a bit for each of its roles. */
 typedef struct roles {
     uint8_t of[IMPEL_MAX_EXPRESSIONS];
-    bool looks_ahead; /* The step also reads the position after its window. */
+    bool looks_ahead; /* The step also reads the position after its window, as a scan by key does. */
 } roles;
 
 /* These give a role to nodes, and to all that they are computed from. A null node is ignored. */

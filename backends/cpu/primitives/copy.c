@@ -62,6 +62,7 @@ static void keep_rows_whole(schedule *s, const impel_expr *target)
     s->chunk_length -= s->chunk_length % row;
 }
 
+/* Returns whether one call of a loop can do a whole task, or any share of it. */
 static bool is_one_call(const impel_copy_task *task)
 {
     return !task->mask && needs_no_buffer(task) &&

@@ -139,6 +139,7 @@ static const impel_expr *plan_keeping(plan *p, const keeping *k, const impel_exp
     return plan_alias(p, count, 0, 0);
 }
 
+/* Returns a step's length, which is n if `runs` is true and otherwise 0. */
 static const impel_expr *plan_length_if(plan *p, const impel_expr *runs, size_t n)
 {
     impel_tuple length = tuple_of(plan_choose(p, runs, plan_size(p, n), plan_size(p, 0)));
@@ -147,7 +148,8 @@ static const impel_expr *plan_length_if(plan *p, const impel_expr *runs, size_t 
 }
 
 /* Keeps the elements that sort before a pivot beyond the wanted one, and returns their number. Positions must break
- * ties only if the pivot repeats in the sample. The host skips a step for nothing, so it has one for each case. */
+ * ties only if the pivot repeats in the sample. A host pays nothing for a step of length 0, so there the plan has a
+ * step for each case, and only one of them gets the elements. */
 static const impel_expr *plan_keeping_least(plan *p, const sample *s, const keeping *k)
 {
     const size_t at = s->expected + s->margin;

@@ -15,7 +15,8 @@ enum {
     BLOCK_BYTES = 1024,
     VECTORS_AHEAD = 3072 / VECTOR_BYTES,
     NETWORK_ROWS = 16, /* The largest network sorts this many vectors. */
-    LOPSIDED = 16      /* A partition is lopsided if it takes less than one key in this many from the longer part. */
+    NETWORK_BYTES = NETWORK_ROWS * VECTOR_BYTES,
+    LOPSIDED = 16 /* A partition is lopsided if it takes less than one key in this many from the longer part. */
 };
 
 /* Exchanges row r with row r ^ partner, where `upper` is the highest bit of `partner`. */
@@ -273,7 +274,7 @@ INLINED void sort_width(const key_encoding *r, bool floating, size_t n, char *co
     stack[0] = (part){buffers[0], buffers[1], to, n, ~greatest_ordinal(width), greatest_ordinal(width), false};
     for (size_t depth = 1; depth;) {
         const part whole = stack[--depth];
-        if (whole.n * width <= (size_t)NETWORK_ROWS * VECTOR_BYTES) {
+        if (whole.n * width <= NETWORK_BYTES) {
             sort_short(&code, whole.n, whole.keys, whole.sorted, width);
             continue;
         }
@@ -312,6 +313,5 @@ static void sort_segments(const key_encoding *r, bool floating, size_t count, co
     }
 }
 
-const vector_quicksort FOR_THIS_ISA(quicksort) = {sort, sort_segments, (size_t)NETWORK_ROWS *VECTOR_BYTES,
-                                                  VECTOR_BYTES == 64};
+const vector_quicksort FOR_THIS_ISA(quicksort) = {sort, sort_segments, NETWORK_BYTES, VECTOR_BYTES == 64};
 #endif
