@@ -78,7 +78,7 @@ static __attribute__((noinline)) void add_computation(footprint *f, const impel_
     const bool fused = is_fused(e);
     f->fusions += fused;
     for (size_t k = 0; k < e->arg_count; k++) {
-        const bool is_new = !footprint_has(f, e->args[k]), inner = fused && has_fused_step(e->args[k]);
+        const bool is_new = !footprint_has(f, e->args[k]), inner = fused && has_instruction(e->args[k]);
         if (is_new && (inner || (special ? takes_one_value(special, k) : is_single(e, k))))
             f->idle_bytes += e->args[k]->type.size;
         f->loop_count -= is_new && inner;

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-/* An operation has one step for when the block is its first operand, and one for when it is its second. */
+/* An operation has one instruction for when the block is its first operand, and one for when it is its second. */
 static const struct {
     fused_code first, second;
 } codes[IMPEL_OPERATION_COUNT] = {[IMPEL_PLUS] = {FUSED_PLUS, FUSED_PLUS},
@@ -18,7 +18,7 @@ static const struct {
                                   [IMPEL_BIT_NOT] = {FUSED_BIT_NOT, FUSED_BIT_NOT}};
 
 /* A node that reads memory under axes is left to run by rows, which copies nothing. */
-bool has_fused_step(const impel_expr *e)
+bool has_instruction(const impel_expr *e)
 {
     return e->kind == IMPEL_EXPR_BUILTIN && codes[e->operation].first != FUSED_END && (*loops->fused)[e->type.kind] &&
            (e->operation != IMPEL_DIVIDES || impel_type_traits(e->type)->is_floating) && !is_laid_out(e->args[0]) &&
@@ -30,32 +30,33 @@ fused_code fused_code_of(const impel_expr *e, bool second)
     return second ? codes[e->operation].second : codes[e->operation].first;
 }
 
-static void add_step(fusion *f, fused_code code, const void *operand)
+static void add_instruction(fusion *f, fused_code code, const void *operand)
 {
-    assert(f->step_count < MAX_FUSED_STEPS);
-    f->leaves[f->step_count] = NULL;
-    f->steps[f->step_count++] = (fused_step){code, operand, 0};
+    assert(f->instruction_count < MAX_INSTRUCTIONS);
+    f->leaves[f->instruction_count] = NULL;
+    f->instructions[f->instruction_count++] = (fused_instruction){code, operand, 0};
 }
 
 static void add_leaf(fusion *f, fused_code code, const impel_expr *leaf)
 {
     if (leaf->kind == IMPEL_EXPR_CONSTANT) {
-        add_step(f, code + FUSED_SINGLE, leaf->data);
+        add_instruction(f, code + FUSED_SINGLE, leaf->data);
         return;
     }
-    add_step(f, code, NULL);
-    f->steps[f->step_count - 1].moves = SIZE_MAX;
-    f->leaves[f->step_count - 1] = leaf;
+    add_instruction(f, code, NULL);
+    f->instructions[f->instruction_count - 1].moves = SIZE_MAX;
+    f->leaves[f->instruction_count - 1] = leaf;
 }
 
 static bool takes_in(fusion *f, const impel_expr *e)
 {
-    const bool takes = f->node_count < MAX_FUSED_NODES && has_fused_step(e);
+    const bool takes = f->node_count < MAX_FUSED_NODES && has_instruction(e);
     f->node_count += takes;
     return takes;
 }
 
-/* Adds the steps that leave a node's values in the block. So many blocks have been saved, and are still needed. */
+/* Adds the instructions that leave a node's values in the block. So many blocks have been saved, and are still
+ * needed. */
 static void add_tree(fusion *f, const impel_expr *e, size_t saved)
 {
     const impel_expr *left = e->args[0], *right = e->args[e->arg_count - 1];
@@ -67,23 +68,23 @@ static void add_tree(fusion *f, const impel_expr *e, size_t saved)
     else if (!right_is_tree)
         add_leaf(f, FUSED_LOAD, left);
     if (alone) {
-        add_step(f, e->arg_count == 1 ? codes[e->operation].first : FUSED_SQUARE, NULL);
+        add_instruction(f, e->arg_count == 1 ? codes[e->operation].first : FUSED_SQUARE, NULL);
     } else if (!right_is_tree) {
         add_leaf(f, codes[e->operation].first, right);
     } else if (!left_is_tree) {
         add_tree(f, right, saved);
         add_leaf(f, codes[e->operation].second, left);
     } else {
-        add_step(f, FUSED_SAVE, f->saved[saved]);
+        add_instruction(f, FUSED_SAVE, f->saved[saved]);
         add_tree(f, right, saved + 1);
-        add_step(f, codes[e->operation].second, f->saved[saved]);
+        add_instruction(f, codes[e->operation].second, f->saved[saved]);
     }
 }
 
 void fuse(fusion *f, const impel_expr *root)
 {
     f->node_count = 1;
-    f->step_count = 0;
+    f->instruction_count = 0;
     add_tree(f, root, 0);
-    add_step(f, FUSED_END, NULL);
+    add_instruction(f, FUSED_END, NULL);
 }

@@ -72,13 +72,14 @@ static void apply_fused(tile_engine *t, const impel_expr *e, const window *w, vo
         fuse(s->fused, e);
     }
     fusion *f = s->fused;
-    for (size_t k = 0; k < f->step_count; k++)
+    for (size_t k = 0; k < f->instruction_count; k++)
         if (f->leaves[k])
-            f->steps[k].operand = impel_expr_contiguous(f->leaves[k]) && !w->list ? element_at(f->leaves[k], w->first)
-                                                                                  : evaluate(t, f->leaves[k], w, NULL);
+            f->instructions[k].operand = impel_expr_contiguous(f->leaves[k]) && !w->list
+                                             ? element_at(f->leaves[k], w->first)
+                                             : evaluate(t, f->leaves[k], w, NULL);
     prefetch_one_step(&t->prefetches);
     if (!t->faulted)
-        (*t->maps->fused)[e->type.kind](w->count, out, f->steps);
+        (*t->maps->fused)[e->type.kind](w->count, out, f->instructions);
 }
 
 static void apply(tile_engine *t, const impel_expr *e, const window *w, void *out)

@@ -24,7 +24,7 @@ typedef struct node_buffer {
     const void *result;
     uint64_t stamp;
     loop_call call;
-    struct fusion *fused; /* The root of a fused loop has its steps here, once it has run. */
+    struct fusion *fused; /* The root of a fused loop has its instructions here, once it has run. */
     bool broadcast;
 } node_buffer;
 

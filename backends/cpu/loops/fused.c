@@ -1,10 +1,10 @@
-/* These loops compute a tree of arithmetic built-ins in one pass. They run its steps on a block of numbers that stays
- * in vector registers, so that only the leaves are loaded and only the root is stored. */
+/* These loops compute a tree of arithmetic built-ins in one pass. They run its instructions on a block of numbers that
+ * stays in vector registers, so that only the leaves are loaded and only the root is stored. */
 #include "backends/cpu/loops/loops.h"
 
 #include <string.h>
 
-/* A block is as long as the registers allow, which spreads the cost of each step's jump. */
+/* A block is as long as the registers allow, which spreads the cost of each instruction's jump. */
 #if defined(AVX512_LOOPS)
 enum { VECTOR_BYTES = 64, VECTORS = 8 };
 #elif defined(AVX2_LOOPS)
@@ -21,7 +21,8 @@ _Static_assert(BLOCK_BYTES <= (int)FUSED_BLOCK_BYTES, "a block fits the memory t
         __VA_ARGS__                        \
     }
 
-/* The block is `a`, and the step's operand is `b`. Subtracting 0 repeats a number, and keeps the sign of a zero. */
+/* The block is `a`, and the instruction's operand is `b`. Subtracting 0 repeats a number, and keeps the sign of a
+ * zero. */
 #define WITH_OPERAND(code, result)                                                                              \
     case code:                                                                                                  \
         EACH_VECTOR(const vector a = block[v]; vector b; memcpy(&b, operand + v * sizeof b, sizeof b); (void)a; \
@@ -46,10 +47,10 @@ _Static_assert(BLOCK_BYTES <= (int)FUSED_BLOCK_BYTES, "a block fits the memory t
 #define FLOATING_MINIMUM(a, b) PICK(((a) <= (b)) | ((b) != (b)), a, b)
 #define FLOATING_MAXIMUM(a, b) PICK(((b) <= (a)) | ((a) != (a)), a, b)
 
-#define INTEGER_STEPS                 \
+#define INTEGER_INSTRUCTIONS          \
     WITH_OPERAND(FUSED_BIT_AND, a &b) \
     WITH_OPERAND(FUSED_BIT_OR, a | b) WITH_OPERAND(FUSED_BIT_XOR, a ^ b) ALONE(FUSED_BIT_NOT, ~a)
-#define FLOATING_STEPS WITH_OPERAND(FUSED_DIVIDES, a / b) WITH_OPERAND(FUSED_DIVIDED_INTO, b / a)
+#define FLOATING_INSTRUCTIONS WITH_OPERAND(FUSED_DIVIDES, a / b) WITH_OPERAND(FUSED_DIVIDED_INTO, b / a)
 
 /* Returns where the block after the one at `at` starts. Blocks may overlap, which aligns the stores of a long output
  * and leaves no numbers over. */
@@ -61,7 +62,7 @@ static inline size_t next_block(size_t at, size_t size, const void *out)
 
 // clang-format off
 #define FUSED(kind, T, W, CLASS)                                                                               \
-    static void fused_##kind(size_t n, void *out, const fused_step *steps)                                     \
+    static void fused_##kind(size_t n, void *out, const fused_instruction *instructions)                       \
     {                                                                                                          \
         typedef T number;                                                                                      \
         typedef T vector __attribute__((vector_size(VECTOR_BYTES)));                                           \
@@ -69,10 +70,10 @@ static inline size_t next_block(size_t at, size_t size, const void *out)
         typedef __typeof__((vector){0} < (vector){0}) mask;                                                    \
         vector block[VECTORS] = {{0}};                                                                         \
         size_t at = 0;                                                                                         \
-        for (const fused_step *next = steps;;) {                                                               \
-            const fused_step *step = next++;                                                                   \
-            const char *operand = (const char *)((uintptr_t)step->operand + (at & step->moves));               \
-            switch (step->code) {                                                                              \
+        for (const fused_instruction *next = instructions;;) {                                                 \
+            const fused_instruction *instruction = next++;                                                     \
+            const char *operand = (const char *)((uintptr_t)instruction->operand + (at & instruction->moves)); \
+            switch (instruction->code) {                                                                       \
             WITH_OPERAND(FUSED_LOAD, b)                                                                        \
             WITH_OPERAND(FUSED_PLUS, WRAPPING(a, +, b))                                                        \
             WITH_OPERAND(FUSED_MINUS, WRAPPING(a, -, b))                                                       \
@@ -84,7 +85,7 @@ static inline size_t next_block(size_t at, size_t size, const void *out)
             WITH_OPERAND(FUSED_LATER_MAXIMUM, CLASS##_MAXIMUM(b, a))                                           \
             ALONE(FUSED_SQUARE, WRAPPING(a, *, a))                                                             \
             ALONE(FUSED_NEGATE, (vector)-(wrapping)a)                                                          \
-            CLASS##_STEPS                                                                                      \
+            CLASS##_INSTRUCTIONS                                                                               \
             case FUSED_SAVE:                                                                                   \
                 EACH_VECTOR(const vector a = block[v]; ((vector *)IMPEL_ADDRESS_(operand))[v] = a;)            \
                 continue;                                                                                      \
@@ -93,7 +94,7 @@ static inline size_t next_block(size_t at, size_t size, const void *out)
                 if (at + BLOCK_BYTES == n * sizeof(T))                                                         \
                     return;                                                                                    \
                 at = next_block(at, n * sizeof(T), out);                                                       \
-                next = steps;                                                                                  \
+                next = instructions;                                                                           \
                 continue;                                                                                      \
             default:                                                                                           \
                 __builtin_unreachable();                                                                       \

@@ -171,8 +171,8 @@ typedef struct reproducible_loops {
 } reproducible_loops;
 typedef const reproducible_loops reproducible_table[IMPEL_KIND_COUNT];
 
-/* A step of a fused loop changes a block of numbers. Those from FUSED_LOAD on take an operand, which is one number if
- * FUSED_SINGLE is added to their code. */
+/* An instruction of a fused loop changes a block of numbers. Those from FUSED_LOAD on take an operand, which is one
+ * number if FUSED_SINGLE is added to their code. */
 typedef enum fused_code {
     FUSED_END,  /* The block is the result. */
     FUSED_SAVE, /* The block is stored at the operand, which has room for FUSED_BLOCK_BYTES and is aligned to 64. */
@@ -197,14 +197,14 @@ typedef enum fused_code {
 } fused_code;
 enum { FUSED_BLOCK_BYTES = 512 };
 
-typedef struct fused_step {
+typedef struct fused_instruction {
     size_t code;
     const void *operand;
     size_t moves; /* It is all ones if the operand is an array, and 0 if it is the same for every block. */
-} fused_step;
+} fused_instruction;
 
-/* Runs the steps for n numbers, which take at least FUSED_BLOCK_BYTES. `out` overlaps no operand. */
-typedef void fused_loop(size_t n, void *out, const fused_step *steps);
+/* Runs the instructions for n numbers, which take at least FUSED_BLOCK_BYTES. `out` overlaps no operand. */
+typedef void fused_loop(size_t n, void *out, const fused_instruction *instructions);
 
 /* The map loop of a built-in takes an operand of at most MAX_SINGLE_OPERAND bytes as one value if its last argument is
  * one of these. Only an inequality, whose operands core may have swapped, takes its first operand so. */

@@ -217,7 +217,7 @@ static bool folds_in_place(const folder *f, size_t n)
 {
     bool can = true;
     for (const member *m = f->members; m < f->members + f->state->task->in->count && can; m++)
-        can = m->in_place.at && has_fused_step(m->op) && n * m->width >= FUSED_BLOCK_BYTES;
+        can = m->in_place.at && has_instruction(m->op) && n * m->width >= FUSED_BLOCK_BYTES;
     return can;
 }
 
@@ -229,14 +229,14 @@ static void add_batch_in_place(folder *f, size_t row, size_t windows)
     TRACE_PATH("columns, fused");
     for (member *m = f->members; m < f->members + f->state->task->in->count; m++) {
         const patch *in = &m->in_place;
-        fused_step steps[BATCH_WINDOWS + 2], *next = steps;
+        fused_instruction instructions[BATCH_WINDOWS + 2], *next = instructions;
         for (size_t k = 0, line = row - f->at.top; k < windows; k++, line += cut->lines)
-            *next++ = (fused_step){k ? fused_code_of(m->op, false) : FUSED_LOAD, in->at + (ptrdiff_t)line * in->pitch,
-                                   SIZE_MAX};
+            *next++ = (fused_instruction){k ? fused_code_of(m->op, false) : FUSED_LOAD,
+                                          in->at + (ptrdiff_t)line * in->pitch, SIZE_MAX};
         if (m->group.started)
-            *next++ = (fused_step){fused_code_of(m->op, true), m->group.now, SIZE_MAX};
-        *next = (fused_step){.code = FUSED_END};
-        (*table->fused)[m->op->type.kind](cut->lines * f->at.width, m->group.spare, steps);
+            *next++ = (fused_instruction){fused_code_of(m->op, true), m->group.now, SIZE_MAX};
+        *next = (fused_instruction){.code = FUSED_END};
+        (*table->fused)[m->op->type.kind](cut->lines * f->at.width, m->group.spare, instructions);
         m->group = (running){m->group.spare, m->group.now, true};
     }
 }
