@@ -127,6 +127,18 @@ TEST_CPU(short_segments_are_folded_by_each_operator)
     EXPECT_FOLDS(double, impel_multiplies, *, double, i % 99 == 0 ? -2 : i % 99 == 50 ? 0.5 : i % 7 ? 1 : -1)
 }
 
+TEST_CPU(a_short_product_of_large_and_small_factors_does_not_overflow)
+{
+    FOR_LENGTHS (length, 4, 6, 16) {
+        TABULATE(float, x, SEGMENTS *length, i % 2 ? 0x1p-100 : 0x1p100);
+        TABULATE(float, products, SEGMENTS, 3);
+        const impel_range out = blank(float, SEGMENTS);
+        expect_ok(impel_segmented_reduce(p, input(x, SEGMENTS * length), impel_even_offsets(SEGMENTS, length), out,
+                                         impel_val(3.0F), impel_multiplies));
+        expect_elements(out, products);
+    }
+}
+
 IMPEL_FUNCTION(bool, has_less_remainder, (int a, int b, int divisor), { return a % divisor < b % divisor; });
 IMPEL_FUNCTION(bool, has_less_first, (int a, int a_too, int b, int b_too), { return a + 0 * a_too < b + 0 * b_too; });
 

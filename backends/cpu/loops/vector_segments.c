@@ -418,7 +418,8 @@ FLOATING_TYPES(EXTREMES)
     [IMPEL_##kind][IMPEL_##operation] = segments_##operation##_##kind, \
     [IMPEL_##twin][IMPEL_##operation] = segments_##operation##_##kind,
 
-/* An unsigned type serves its signed twin. Wider integers have their sums above, and AVX2 cannot multiply 64 bits. */
+/* An unsigned type serves its signed twin. Wider integers have their sums above, and AVX2 cannot multiply 64 bits.
+ * Floats are multiplied in order, since lanes would overflow on factors that are large and small by turns. */
 #define BIT_OPERATORS(X, ...) X(BIT_AND, &, -1, __VA_ARGS__) X(BIT_OR, |, 0, __VA_ARGS__) X(BIT_XOR, ^, 0, __VA_ARGS__)
 #define WORD_OPERATORS(X, ...) BIT_OPERATORS(X, __VA_ARGS__) X(MULTIPLIES, *, 1, __VA_ARGS__)
 #define NARROW_OPERATORS(X, ...) WORD_OPERATORS(X, __VA_ARGS__) X(PLUS, +, 0, __VA_ARGS__)
@@ -431,10 +432,6 @@ FLOATING_TYPES(EXTREMES)
 #endif
 OTHER_OPERATORS(BY_OPERATOR)
 
-/* Each instruction set has these, so that all give the same bits. */
-BY_OPERATOR(MULTIPLIES, *, 1, F32, float, )
-BY_OPERATOR(MULTIPLIES, *, 1, F64, double, )
-
 const vector_segment_loops FOR_THIS_ISA(vector_segments) = {
     .sums = {[IMPEL_I32] = sums_U32,
              [IMPEL_U32] = sums_U32,
@@ -443,6 +440,4 @@ const vector_segment_loops FOR_THIS_ISA(vector_segments) = {
              [IMPEL_F32] = sums_F32,
              [IMPEL_F64] = sums_F64},
     .long_sums = {[IMPEL_F32] = long_sum_F32, [IMPEL_F64] = long_sum_F64},
-    .folds = {[IMPEL_F32][IMPEL_MULTIPLIES] = segments_MULTIPLIES_F32,
-              [IMPEL_F64][IMPEL_MULTIPLIES] = segments_MULTIPLIES_F64,
-              OTHER_OPERATORS(OPERATOR_ENTRY) INTEGER_TYPES(EXTREME_ENTRY) FLOATING_TYPES(EXTREME_ENTRY)}};
+    .folds = {OTHER_OPERATORS(OPERATOR_ENTRY) INTEGER_TYPES(EXTREME_ENTRY) FLOATING_TYPES(EXTREME_ENTRY)}};
