@@ -93,13 +93,13 @@ static impel_status find_descent(impel_policy p, const impel_range *in, impel_fn
     const size_t n = impel_length(*in);
     table lasts;
     distribution counted;
-    size_t ascends = 1; /* This is the upper bound of the first element among the one before it. */
+    bool descends = false;
     size_t index = 0;
     impel_status status = share_elements(impel_state(p), local, in, n - 1, &lasts, &counted);
     if (!status && n && counted.holders_before)
-        status = impel_upper_bound(local, table_rows(&lasts, counted.holders_before - 1, 1), slice_of(in, 0, 1),
-                                   impel_into(&ascends), less);
-    if (!status && ascends)
+        status = impel_lexicographical_compare(local, slice_of(in, 0, 1),
+                                               table_rows(&lasts, counted.holders_before - 1, 1), less, &descends);
+    if (!status && !descends)
         status = impel_is_sorted_until(local, *in, less, &index);
     return status ? status : first_match(impel_state(p), n, index, found);
 }
