@@ -302,7 +302,8 @@ TEST_ONCE(the_first_columns_may_be_left_out)
     expect_ok(impel_segmented_min_element(p, in, offsets, b, impel_less));
     expect_elements(a, sums);
     expect_elements(b, least);
-    expect_equal(path_count("columns, * by rows"), on_gpu() ? 0 : 2);
+    expect_path(on_gpu() ? "column_fold*" : "columns, folded by rows");
+    expect_path(on_gpu() ? "column_least*" : "columns, searched by rows");
 }
 
 /* Memory is folded by a fused loop, and a lazy input by the operator's map loop. */

@@ -27,6 +27,5 @@ void run_one_loop(const impel_expr *e, size_t n, void *out)
     else if (special)
         special_map_run(special, e, 0, n, out, in);
     else
-        map_loop_in(loops_for_length(n), e)(n, out, in,
-                                            e->arg_count == 2 ? is_single(e, 0) | (unsigned)is_single(e, 1) << 1 : 0);
+        map_loop_in(loops_for_length(n), e)(n, out, in, singles_of(e));
 }

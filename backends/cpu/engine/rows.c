@@ -159,7 +159,7 @@ void row_map_run(const row_map *map, size_t first, size_t count, const void **in
         TRACE_PATH("map by rows");
     line_calls calls;
     calls.loop = map->special ? map->special->loop[loops->function_variant] : map_loop_in(loops->narrow, e);
-    calls.uniform = 0;
+    calls.uniform = map->special ? 0 : singles_of(e);
     calls.arg_count = e->arg_count;
     operand operands[IMPEL_MAX_PARAMETERS + 1], *end = operands + 1;
     start_line(operands, e->arg_count, (uintptr_t)out, e->type.size);
@@ -168,7 +168,6 @@ void row_map_run(const row_map *map, size_t first, size_t count, const void **in
     for (size_t k = 0; k < e->arg_count; k++) {
         calls.addresses[k] = map->arrays >> k & 1 ? in[k] : NULL;
         calls.address_pitches[k] = 0;
-        calls.uniform |= (unsigned)(!map->special && is_single(e, k)) << k;
         end += start_operand(end, map, k, first, calls.addresses);
     }
     while (count) {

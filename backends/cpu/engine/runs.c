@@ -132,8 +132,8 @@ static void extend_run(const cpu_operator *op, carry *run, const accumulator *mo
     run->open = true;
 }
 
-static void fold_runs(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list,
-                      size_t runs, void *const *folds, size_t held, const wanted_soon *next)
+void fold_each_run(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list, size_t runs,
+                   void *const *folds, size_t held, wanted_soon next)
 {
     for (size_t c = 0; c < o->op->count; c++) {
         const impel_expr *op = o->op->column[c];
@@ -142,17 +142,10 @@ static void fold_runs(const cpu_operator *o, const void *const *columns, size_t 
         run_sum_loop *all_at_once = run_sum_loop_of(op);
         impel_fold_loop *fold = fold_loop_of(op);
         if (all_at_once)
-            all_at_once(runs, list, first, columns[c], sums,
-                        next && next->stride ? *next : (wanted_soon){(uintptr_t)sums, 0});
+            all_at_once(runs, list, first, columns[c], sums, next.stride ? next : (wanted_soon){(uintptr_t)sums, 0});
         for (size_t r = 0, from = first; r < runs && !all_at_once; from = list[r++])
             fold(list[r] - from, (const char *)columns[c] + (from - first) * width, sums + r * width, o->bound);
     }
-}
-
-void fold_each_run(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list, size_t runs,
-                   void *const *folds, size_t held)
-{
-    fold_runs(o, columns, first, list, runs, folds, held, NULL);
 }
 
 /* Folds short runs, which make up `count` elements, by scanning them and keeping the last value of each. */
@@ -207,7 +200,7 @@ static void fold_listed(run_folds *f, const run_reducer *reducer, thread_state *
     if (local->engine.faulted)
         return;
     TRACE_PATH("runs, folded singly");
-    fold_runs(&reducer->op, columns, first, list, runs, f->sums, f->closed, &reducer->next_keys);
+    fold_each_run(&reducer->op, columns, first, list, runs, f->sums, f->closed, reducer->next_keys);
     finish_piece(f, reducer, columns, runs, runs ? list[runs - 1] - first : 0, count);
 }
 

@@ -16,9 +16,9 @@ size_t pack_flagged(tile_engine *t, const impel_tuple *tuple, const window *at, 
                     void *const *columns, size_t held);
 
 /* Folds long runs one by one, and appends their folds to the `held` ones in `folds`. The columns start at position
- * `first`, and `list` has the position after each run. */
+ * `first`, and `list` has the position after each run. `next` is prefetched unless its stride is 0. */
 void fold_each_run(const cpu_operator *o, const void *const *columns, size_t first, const uint64_t *list, size_t runs,
-                   void *const *folds, size_t held);
+                   void *const *folds, size_t held, wanted_soon next);
 
 /* The threads that fold runs share this state. */
 typedef struct run_reducer {

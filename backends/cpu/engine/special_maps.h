@@ -30,6 +30,15 @@ static inline bool is_single(const impel_expr *e, size_t k)
                        e->args[1]->kind != IMPEL_EXPR_CONSTANT));
 }
 
+/* Returns a bit for each arg that is single, as a map loop takes them. */
+static inline unsigned singles_of(const impel_expr *e)
+{
+    unsigned singles = 0;
+    for (size_t k = 0; k < e->arg_count; k++)
+        singles |= (unsigned)is_single(e, k) << k;
+    return singles;
+}
+
 const impel_special_map *special_map_of_call(const impel_expr *e, bool in_order);
 
 /* Returns the special loop that suits a node, or NULL. `in_order` says that its positions will be consecutive. */

@@ -141,11 +141,11 @@ static void map_in_shares(const impel_job *job, const impel_copy_task *task, siz
     const impel_expr *e = task->out.store[0].value;
     shared_map m = {.shares.visit = map_share, .out = task->out.store[0].target->data, .out_width = e->type.size};
     m.loop = e->arg_count ? map_loop_in(loops_for_length(task->n), e) : NULL;
+    m.singles = singles_of(e);
     for (size_t k = 0; k < 2; k++) {
         const impel_expr *operand = e->arg_count ? e->args[smaller(k, e->arg_count - 1U)] : e;
         m.in[k] = operand->data;
         m.in_width[k] = impel_expr_contiguous(operand) ? operand->type.size : 0;
-        m.singles |= (unsigned)(e->arg_count == 2 && is_single(e, k)) << k;
     }
     visit_fixed(&m.shares, job, task->n, shares);
 }

@@ -51,17 +51,21 @@ static void set_best(const extreme_state *state, candidate *best, const void *co
     }
 }
 
-static bool precedes(impel_type type, const void *a, const void *b)
+/* Returns whether an element from the position `first` on takes the place of the candidate. Of equal ones the earlier
+ * wins. */
+static bool replaces(tile_engine *t, const impel_extreme_task *task, int goal, const void *const *element, size_t first,
+                     const candidate *best)
 {
-    bool result;
-    builtin_map_loop(type, IMPEL_PRECEDES)(1, &result, (const void *[]){a, b}, 0);
-    return result;
+    if (first == SIZE_MAX || best->position == SIZE_MAX)
+        return first != SIZE_MAX;
+    return first < best->position ? !*better_than(t, task, goal, 1, as_read(best->copies), 0, element)
+                                  : *better_than(t, task, goal, 1, element, 0, as_read(best->copies));
 }
 
 /* Folds numbers that are in their built-in order, piece by piece. It searches only the best piece, and only if that
  * beats the candidate. */
-static void update_from_numbers(const extreme_state *state, int goal, candidate *best, const char *numbers,
-                                size_t first, size_t count)
+static void update_from_numbers(const extreme_state *state, tile_engine *t, int goal, candidate *best,
+                                const char *numbers, size_t first, size_t count)
 {
     const impel_extreme_task *task = state->task;
     const impel_type type = task->in.column[0]->type;
@@ -73,10 +77,7 @@ static void update_from_numbers(const extreme_state *state, int goal, candidate 
         _Alignas(uint64_t) unsigned char value[sizeof(uint64_t)];
         builtin_fold_loop(type, lowest ? IMPEL_MINIMUM : IMPEL_MAXIMUM)(smaller(piece, count - at),
                                                                         numbers + at * type.size, value, NULL);
-        /* Of two equal numbers the earlier stays. */
-        const bool earlier = first < best->position;
-        const void *sides[] = {value, best->copies[0]};
-        if (best->position != SIZE_MAX && precedes(type, sides[lowest == earlier], sides[lowest != earlier]) == earlier)
+        if (!replaces(t, task, goal, (const void *[]){value}, first, best))
             continue;
         memcpy(best->copies[0], value, type.size);
         best->position = first;
@@ -148,7 +149,7 @@ static bool update_from_chunk(schedule *s, thread_state *local, chunk part)
             read_span(t, &task->in, part.first + done, count, local->columns, true, columns);
         for (int goal = 0; goal < GOALS && !t->faulted; goal++) {
             if (result_for(task, goal) && task->order.direction)
-                update_from_numbers(state, goal, &own->best[goal], columns[0], part.first + done, count);
+                update_from_numbers(state, t, goal, &own->best[goal], columns[0], part.first + done, count);
             else if (result_for(task, goal))
                 update_from_tile(state, t, goal, own, columns, part.first + done, count);
         }
@@ -190,12 +191,8 @@ static size_t best_of_threads(const extreme_state *state, size_t threads, int go
     }
     for (size_t thread = 1; thread < threads; thread++) {
         const candidate *other = &((thread_candidates *)schedule_extra(&state->s, thread))->best[goal];
-        const candidate *earlier = other->position < best->position ? other : best;
-        const candidate *later = earlier == best ? other : best;
-        const bool later_is_better =
-            later->position != SIZE_MAX &&
-            *better_than(&engine, state->task, goal, 1, as_read(later->copies), 0, as_read(earlier->copies));
-        best = later_is_better ? later : earlier;
+        if (replaces(&engine, state->task, goal, as_read(other->copies), other->position, best))
+            best = other;
     }
     if (impel_expr_can_fail(state->task->order.less))
         test_order(state, &engine, best);

@@ -439,7 +439,7 @@ impel_status cpu_scan(impel_job *job, const impel_scan_task *task)
 {
     column_fold columns;
     if (scans_columns(task, &columns))
-        return cpu_fold_columns(job, &columns);
+        return cpu_scan_columns(job, &columns);
     return any_scan(job, task, false);
 }
 

@@ -26,6 +26,7 @@ typedef struct segmented_state {
     impel_tuple factors;     /* These are then read in place of the input. */
     long_sum_loop *long_sum; /* This is set for a sum of one column of floating numbers. */
     bool direct;             /* Each column goes unchanged to contiguous memory. */
+    bool in_place;           /* The input is folded where it lies, in calls of any length. */
     char *borders;
     size_t border_size, border_count;
 } segmented_state;
@@ -90,8 +91,7 @@ static void finish_segment(const segmented_state *state, thread_state *local, si
     write_span(&local->engine, &task->out, segment, 1, &task->in, (const void *const *)results);
 }
 
-/* Returns whether the input is folded where it lies, in calls of any length. One long fold reads faster than several
- * short ones, but only an exact operator may be grouped as suits the input. */
+/* One long fold reads faster than several short ones, but only an exact operator may be grouped as suits the input. */
 static bool is_read_in_place(const segmented_state *state)
 {
     const impel_tuple *read = state->walk.s.buffered;
@@ -109,7 +109,7 @@ static void fold_part(segment_walk *w, thread_state *local, const segment_part *
     for (size_t done = 0, count; done < part->count; done += count) {
         const void *columns[IMPEL_MAX_COLUMNS];
         columns[0] = columns[1] = NULL;
-        count = smaller(is_read_in_place(state) ? SIZE_MAX : w->piece_length, part->count - done);
+        count = smaller(state->in_place ? SIZE_MAX : w->piece_length, part->count - done);
         if (!read_in_place(w, &local->engine, part->first + done, count, columns))
             read_span(&local->engine, w->s.buffered, part->first + done, count, local->columns, true, columns);
         if (local->engine.faulted)
@@ -160,7 +160,7 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
 {
     column_fold columns;
     if (reduces_columns(task, &columns))
-        return cpu_fold_columns(job, &columns);
+        return cpu_reduce_columns(job, &columns);
     footprint nodes = {0};
     footprint_add_tuple(&nodes, &task->in);
     footprint_add_sink(&nodes, &task->out);
@@ -181,7 +181,8 @@ impel_status cpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_t
     state.long_sum = is_one_sum ? loops->vector_segments->long_sums[in->type.kind] : NULL;
     state.direct = stores_unchanged(&task->out, task->in.count);
     s->buffered = state.dot ? &state.factors : &task->in;
-    state.walk.joins_pieces = !task->bounds.begins && is_read_in_place(&state);
+    state.in_place = is_read_in_place(&state);
+    state.walk.joins_pieces = !task->bounds.begins && state.in_place;
     if (nodes.has_axes)
         s->tile_length = larger(s->tile_length, state.walk.piece_length);
     state.walk.visit_batch = fold_batch;

@@ -43,7 +43,7 @@ IMPEL_KERNEL(THREADS, BLOCKS) void impel_kernel(const Args a)
         const Part part = part_of(a, thread, true);
         Candidate least = {};
         if (fold_part<Candidates>(a, part, least))
-            put_one(a, part.column, Found{least.position, least.position - part.column * a.params.length});
+            put_one(a, part.column, Found{least.position, least.position - column_start(a, part.column)});
     }
 }
 

@@ -77,11 +77,16 @@ IMPEL_DEVICE void add_group(const Args &a, u64 first, u64 step, int left, Visito
     extend(a, started, total, Folded::partial_of(group));
 }
 
+IMPEL_DEVICE u64 column_start(const Args &a, u64 column)
+{
+    return a.params.first + column * a.params.length;
+}
+
 // Finds the total of a part of the input. A walk that only reads has no time to test each row of a whole group.
 template <class Folded, class Visitor, class Partial>
 IMPEL_DEVICE void walk_input(const Args &a, const Part &part, Visitor &visitor, Partial &total)
 {
-    u64 first = part.column * a.params.rows + part.first;
+    u64 first = column_start(a, part.column) + part.first;
     for (u64 done = 0; done < part.count; done += ROUNDS, first += ROUNDS * part.step) {
         const int left = room_for(ROUNDS, done, part.count);
         if (!Visitor::VISITS && left == ROUNDS)

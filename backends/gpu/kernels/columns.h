@@ -14,6 +14,7 @@ typedef struct column_options {
 typedef struct column_parameters {
     gpu_size columns;
     gpu_size length; /* The input has this many rows. */
+    gpu_size first;  /* Its first column starts at this position. */
     gpu_size rows;
     gpu_size parts;     /* A thread takes one part of one column. The top level has one part. */
     gpu_size part_rows; /* A part has at most this many rows. */

@@ -19,7 +19,7 @@ static const gpu_kernel least_kernel = {COLUMN_KERNEL(column_least)};
 static impel_status make_levels(impel_job *job, launch_config config, column_segments matrix, size_t partial_size,
                                 bool scans, column_parameters *levels, size_t *top)
 {
-    levels[0] = (column_parameters){matrix.count, matrix.length, .rows = matrix.length};
+    levels[0] = (column_parameters){matrix.count, matrix.length, matrix.first, .rows = matrix.length};
     for (column_parameters *level = levels;; level++) {
         level->part_rows = part_rows_of(config, matrix.count, level->rows, level == levels);
         level->parts = divide_up(level->rows, level->part_rows);
@@ -33,8 +33,8 @@ static impel_status make_levels(impel_job *job, launch_config config, column_seg
             return status;
         level->totals = (uintptr_t)memory;
         level->scanned_totals = level->totals + size;
-        level[1] = (column_parameters){matrix.count, matrix.length, .rows = level->parts, .values = level->totals,
-                                       .scanned = level->scanned_totals};
+        level[1] = (column_parameters){matrix.count,         matrix.length,           matrix.first,
+                                       .rows = level->parts, .values = level->totals, .scanned = level->scanned_totals};
     }
 }
 
@@ -60,6 +60,11 @@ static impel_status run_levels(impel_job *job, const gpu_task *task, column_segm
     return status;
 }
 
+static size_t end_of(column_segments matrix)
+{
+    return matrix.first + matrix.count * matrix.length;
+}
+
 static column_options options_for(column_segments matrix, bool scans)
 {
     return (column_options){scans, matrix.length <= 4 ? 4 : matrix.length <= 8 ? 8 : 0};
@@ -68,15 +73,14 @@ static column_options options_for(column_segments matrix, bool scans)
 impel_status gpu_fold_columns(impel_job *job, const column_fold *t)
 {
     const column_options options = options_for(t->matrix, t->scans);
-    const gpu_task task = {
-        &fold_kernel, t->matrix.count * t->matrix.length, &options, .in = t->in, .op = t->op, .init = t->init,
-        .out = t->out};
+    const gpu_task task = {&fold_kernel, end_of(t->matrix), &options,     .in = t->in,
+                           .op = t->op,  .init = t->init,   .out = t->out};
     return run_levels(job, &task, t->matrix, carry_size(t->op), t->scans);
 }
 
 impel_status gpu_least_in_columns(impel_job *job, const column_search *t)
 {
-    const size_t n = t->matrix.count * t->matrix.length;
+    const size_t n = end_of(t->matrix);
     const column_options options = options_for(t->matrix, false);
     const gpu_task task = {
         &least_kernel, n, &options, .in = t->in, .less = t->order->less, .out = t->out, .count_type = count_type(n)};

@@ -90,7 +90,7 @@ static impel_status fold_segments(impel_job *job, const gpu_task *task, const im
 impel_status gpu_segmented_reduce(impel_job *job, const impel_segmented_reduce_task *t)
 {
     column_fold columns;
-    if (reduces_columns(t, &columns) && columns.matrix.first == 0)
+    if (reduces_columns(t, &columns))
         return gpu_fold_columns(job, &columns);
     const segment_options options = options_of(&t->bounds);
     const gpu_task task = {&reduce_kernel, t->n,
@@ -118,7 +118,7 @@ static impel_status select_by_warps(impel_job *job, const gpu_task *task, const 
 impel_status gpu_segmented_top_k(impel_job *job, const impel_segmented_top_k_task *t)
 {
     column_search columns;
-    if (searches_columns(t, &columns) && columns.matrix.first == 0)
+    if (searches_columns(t, &columns))
         return gpu_least_in_columns(job, &columns);
     const size_t element = tuple_size(&t->in);
     const bool few = t->k == 1 || (t->k <= FEW_PLACES && t->k * element <= FEW_PLACES_BYTES);

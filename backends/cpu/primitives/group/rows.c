@@ -507,7 +507,7 @@ static void fold_long_runs(const grouping *g, thread_state *local, batch *b)
     lay_out_columns(g->in, runs, ends + whole_lines(g->s.tile_length), folds);
     loops->flags->list(b->count, list, 1, ends);
     loops->flags->compress(b->count, type.size, run_keys, keys, ends);
-    fold_each_run(&g->op, b->columns, 0, list, runs, folds, 0);
+    fold_each_run(&g->op, b->columns, 0, list, runs, folds, 0, (wanted_soon){0, 0});
     memcpy(b->columns, folds, g->in->count * sizeof *folds);
     b->keys = run_keys;
     b->count = runs;
