@@ -1,8 +1,9 @@
 /* Each share of the rows is folded into a table of its own, which has all the bins or those of one part. If no other
  * share has those bins, the table is the thread's. It starts from the bins' starts, and is stored while it is in the
  * cache. A last pass combines the start of each other bin with the tables that were kept, in their order. */
+#include "backends/cpu/primitives/group/batch.h"
 #include "backends/cpu/primitives/group/group_table.h"
-#include "backends/cpu/primitives/group/rows.h"
+#include "backends/cpu/primitives/group/partition.h"
 #include "backends/cpu/primitives/primitives.h"
 
 enum {

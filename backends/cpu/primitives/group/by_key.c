@@ -2,9 +2,10 @@
  * of the rows is then folded into a hash table, which leaves a partial fold for each of its keys. Those are few, and
  * are sorted and folded by key. Rows whose keys are in order already are folded as runs. If there are too many groups
  * for private tables and most neighbours have one key, the folds of the runs are the partial folds. */
+#include "backends/cpu/primitives/group/batch.h"
 #include "backends/cpu/primitives/group/dictionary.h"
 #include "backends/cpu/primitives/group/group_table.h"
-#include "backends/cpu/primitives/group/rows.h"
+#include "backends/cpu/primitives/group/partition.h"
 #include "backends/cpu/primitives/primitives.h"
 
 #include <string.h>

@@ -1,13 +1,7 @@
-/* A row is an element of a grouping with its key, which may be a bin. This file cuts the rows into shares, each of
- * which one thread folds into a private table, and reads a share in batches.
- *
- * If the groups are few, a share is a chunk of the input. Otherwise the rows are partitioned first, by the top bits of
- * their bins or by a hash of their keys, so that each part's table fits the cache. Each chunk is partitioned by itself,
- * and a share is one part of consecutive chunks: of all of them, unless the part is long. Either way the rows of a
- * group keep their order, and the shares depend on the number of threads only if the operator is exact.
- *
- * A chunk is clustered if its rows of each part lie close together already, as they do if the bins are in order. It is
- * not moved. Each share then reads its extent of the input, and leaves out the rows of other parts. */
+/* A row is an element of a grouping with its key, which may be a bin. The rows are cut into shares, each of which one
+ * thread folds into a private table. If the groups are few, a share is a chunk of the input, and otherwise a part of a
+ * partition. Either way the rows of a group keep their order, and the shares depend on the number of threads only if
+ * the operator is exact. */
 #ifndef IMPEL_CPU_GROUP_ROWS_H
 #define IMPEL_CPU_GROUP_ROWS_H
 
@@ -15,7 +9,8 @@
 #include "backends/cpu/engine/schedule.h"
 #include "backends/cpu/primitives/group/group_table.h"
 
-enum { MOST_PARTS = 256 };
+/* Unless the input is short, it has at least so many shares, and a chunk at least so many rows. */
+enum { LEAST_SHARES = 16, LEAST_CHUNK = 2048 };
 
 typedef struct share {
     size_t part;
@@ -60,35 +55,51 @@ void grouping_start(grouping *g, impel_job *job, const impel_tuple *op, footprin
 /* Returns how many chunks suit private tables of that many slots. */
 size_t private_share_count(const grouping *g, size_t slots);
 
-/* These return how many parts a partition makes, and its `part_shift`. */
-size_t part_count(const grouping *g);
-unsigned part_shift_of(const grouping *g);
+/* Takes the scratch for shares of `share_length`, with so many bytes for each thread's primitive and partition. */
+impel_status grouping_reserve(grouping *g, size_t own_bytes, size_t partition_bytes);
 
-/* Returns whether a few chunks suggest that a partition by bin would move none. It needs the shares' scratch. */
-bool seems_clustered(const grouping *g, thread_state *local);
-
-/* Each of these takes the scratch and makes the shares, with `own_bytes` for each thread. The second makes a pass over
- * the input, which may fault. */
+/* Makes each of about `count` chunks a share, and takes the scratch. */
 impel_status share_by_chunks(grouping *g, size_t count, size_t own_bytes);
-impel_status share_by_parts(grouping *g, size_t own_bytes);
 
 /* Calls `visit` for each share, with its number as that of the chunk. */
 void visit_shares(grouping *g, bool (*visit)(schedule *s, thread_state *local, chunk part));
 
-/* A batch is at most a tile of rows. */
-typedef struct batch {
-    size_t count;
-    const void *keys; /* Bins are u32, and other keys are u64. */
-    const void *columns[IMPEL_MAX_COLUMNS];
-    share left; /* The share goes on here. */
-    size_t row; /* This many rows of the part have been read in the first chunk that is left. */
-} batch;
+/* Returns the window of the rows among some positions. */
+window rows_at(const grouping *g, thread_state *local, size_t first, size_t count);
 
-/* The first prepares to read a share. The second returns false at its end, and after a fault. */
-void batch_start(const grouping *g, size_t share_number, batch *b);
-bool batch_next(const grouping *g, thread_state *local, batch *b);
-
-/* Returns the keys of a window as a batch has them. */
+/* Returns the keys of a window. Bins are u32, and other keys are u64. */
 const void *read_keys(const grouping *g, thread_state *local, const window *at);
+
+/* Returns integers as u32 or u64. It uses `into` only if they have another size. */
+const void *converted_keys(size_t n, const void *values, impel_type type, impel_kind kind, void *into);
+
+/* After the primitive's own, a thread's extra memory has a tile of keys, room for the runs of a batch, the windows of a
+ * mask and of a part, and what a partition needs. */
+static inline void *key_tile(const grouping *g, const thread_state *local)
+{
+    return (char *)local->extra + g->own_bytes;
+}
+
+static inline size_t key_tile_bytes(const grouping *g)
+{
+    return whole_lines(g->s.tile_length * sizeof(uint64_t));
+}
+
+/* The runs have a key, a position and a flag for each row, and then their folds. */
+static inline size_t mask_offset(const grouping *g)
+{
+    const size_t length = g->s.tile_length;
+    return 3 * key_tile_bytes(g) + whole_lines(length) + columns_size(g->in, length / LONG_RUN);
+}
+
+static inline size_t part_offset(const grouping *g)
+{
+    return mask_offset(g) + (g->mask ? whole_lines(flagged_size(g->s.tile_length)) : 0);
+}
+
+static inline size_t reading_bytes(const grouping *g)
+{
+    return part_offset(g) + (g->parts ? whole_lines(flagged_size(g->s.tile_length)) : 0);
+}
 
 #endif
