@@ -237,28 +237,41 @@ static void plan_continuation(plan *p, const aggregate_arguments *a, const impel
         tuple_append(p, &task->start, plan_continued(p, held.column[c], task->op.column[c]));
 }
 
-/* Sorts the elements by their bins and folds each run. Returns how many runs there can be. `bins` and `folds` receive
- * the runs' temporaries, in which a bin is the task's number of bins where there is no such run. */
-static size_t plan_sorted_folds(plan *p, const impel_reduce_by_index_task *whole, impel_tuple *bins, impel_tuple *folds)
+/* Returns a count that a step stores, which stays 0 if that step's own length proves to be 0. */
+static const impel_expr *plan_cleared_count(plan *p)
+{
+    const impel_expr *count = plan_temporary(p, type_of_kind(IMPEL_U64), 1);
+    plan_zero_count(p, count);
+    return count;
+}
+
+/* Sorts the elements by their bins and folds each run. It returns the runs as rows, whose values it puts in `folds`. A
+ * device goes on after a bad index and may then find any runs, so there a mask picks those that are bins. */
+static rows plan_sorted_folds(plan *p, const impel_reduce_by_index_task *whole, impel_tuple *folds)
 {
     impel_reduce_by_key_task task = {.n = whole->n, .in = whole->in, .op = whole->op};
     rows sorted = {task.n, whole->bin, &task.in, whole->mask, plan_prefix_length(p, task.n)};
     plan_sorted_rows(p, &sorted);
     task.keys = tuple_of(sorted.key);
     task.differs = plan_words_differ(p, sorted.key);
-    /* A device goes on after a bad index, so there is a run even if there are no bins. */
     task.capacity = smaller(task.n, whole->bins ? whole->bins : 1);
-    const impel_tuple no_run = tuple_of(plan_cast(p, plan_size(p, whole->bins), sorted.key->type));
-    *bins = tuple_of(plan_temporary(p, sorted.key->type, task.capacity));
+    const impel_tuple bins = tuple_of(plan_temporary(p, sorted.key->type, task.capacity));
     *folds = task.in;
     for (size_t c = 0; c < folds->count; c++)
         folds->column[c] = plan_temporary(p, task.in.column[c]->type, task.capacity);
-    plan_copy(p, task.capacity, "indices", bins, &no_run);
-    plan_operand_sink(p, "indices", bins, &task.keys, &task.keys_out);
+    rows runs = {task.capacity, bins.column[0], .in = folds};
+    if (p->on_device) {
+        const impel_tuple no_run = tuple_of(plan_cast(p, plan_size(p, whole->bins), runs.key->type));
+        plan_copy(p, runs.n, "indices", &bins, &no_run);
+        runs.mask = plan_builtin(p, IMPEL_LESS, runs.key, no_run.column[0]);
+    } else {
+        runs.length = task.count = plan_cleared_count(p);
+    }
+    plan_operand_sink(p, "indices", &bins, &task.keys, &task.keys_out);
     plan_operand_sink(p, "in", folds, &task.in, &task.out);
     plan_step(p, STEP_REDUCE_BY_KEY)->reduce_by_key = task;
     plan_step_length(p, sorted.length);
-    return task.capacity;
+    return runs;
 }
 
 static void plan_fill(plan *p, const impel_reduce_by_index_task *task, const impel_tuple *out)
@@ -270,21 +283,20 @@ static void plan_fill(plan *p, const impel_reduce_by_index_task *task, const imp
 static void plan_bins_by_sorting(plan *p, const aggregate_arguments *a, const impel_reduce_by_index_task *task,
                                  const impel_tuple *out, bool continues)
 {
-    impel_tuple bins;
     impel_tuple folds;
     impel_tuple totals;
-    const size_t runs = plan_sorted_folds(p, task, &bins, &folds);
-    const impel_expr *bin = plan_cast(p, bins.column[0], type_of_kind(IMPEL_U64));
+    const rows runs = plan_sorted_folds(p, task, &folds);
+    const impel_expr *bin = plan_cast(p, runs.key, type_of_kind(IMPEL_U64));
     const impel_tuple start = continues ? plan_gathered(p, &task->start, bin, task->bins) : task->start;
     const impel_tuple targets = plan_gathered(p, out, bin, task->bins);
-    const impel_expr *is_real = plan_builtin(p, IMPEL_LESS, bin, plan_size(p, task->bins));
     plan_combine(p, a->op, &start, &folds, &totals);
     totals = plan_results(p, task->n, &task->op, &totals, out);
     if (!continues)
         plan_fill(p, task, out);
-    impel_copy_task *scatter = plan_copy(p, runs, "out", &targets, &totals);
-    scatter->mask = is_real;
+    impel_copy_task *scatter = plan_copy(p, runs.n, "out", &targets, &totals);
+    scatter->mask = runs.mask;
     scatter->in_place = continues;
+    plan_step_length(p, runs.length);
 }
 
 static void plan_continued_bins(plan *p, const void *arguments, const impel_reduce_by_index_task *task,

@@ -22,8 +22,9 @@ static const char *missing_primitive(const job *j, const planned_step *step)
  * one for each. */
 static impel_status check_primitives(const job *j, const plan *work)
 {
+    const bool cannot_wait = work->prefixes.ranges || j->shared.capturing;
     for (size_t i = 0; i < work->step_count; i++)
-        if (work->steps[i].length && !j->where->devices->reads_lengths)
+        if (work->steps[i].length && cannot_wait && !j->where->devices->reads_lengths)
             return impel_fail(IMPEL_E_UNSUPPORTED, "backend '%s' cannot read a length from its device",
                               j->base->table.name);
         else if (i + 1 != work->fallback_step && missing_primitive(j, &work->steps[i]))
@@ -32,17 +33,21 @@ static impel_status check_primitives(const job *j, const plan *work)
     return IMPEL_OK;
 }
 
-/* No device sorts up to a length of its own, so the host fetches that if it may wait. */
-static impel_status shorten_sort(job *j, planned_step *step)
+/* Gives a step its true length, unless the device reads that itself. No device does for a sort, which takes all its
+ * elements if the host may not wait. */
+static impel_status settle_length(const job *j, planned_step *step)
 {
     const device_record *where = j->where;
+    const bool reads_lengths = where->devices && where->devices->reads_lengths;
+    if (reads_lengths && step->kind != STEP_SORT)
+        return IMPEL_OK;
     const void *length = step->length->data;
     step->length = NULL;
     if (!where->devices) {
         step->n = *(const uint64_t *)length;
         return IMPEL_OK;
     }
-    if (!j->shared.may_wait || j->shared.capturing)
+    if (reads_lengths && (!j->shared.may_wait || j->shared.capturing))
         return IMPEL_OK;
     const impel_status status =
         where->devices->transfer(where->device, j->shared.stream, &step->n, length, sizeof step->n);
@@ -51,15 +56,12 @@ static impel_status shorten_sort(job *j, planned_step *step)
 
 static impel_status run_step(job *j, planned_step *step)
 {
-    if (step->length && step->kind == STEP_SORT) {
-        const impel_status status = shorten_sort(j, step);
-        if (status || step->n < 2)
+    if (step->length) {
+        const impel_status status = settle_length(j, step);
+        if (status || step->n < (step->kind == STEP_SORT ? 2 : 1))
             return status;
     }
-    /* On the host the earlier steps are complete, so the task can simply be given its length. */
-    j->shared.length = j->where->devices ? step->length : NULL;
-    if (step->length && !j->where->devices && (step->n = *(const uint64_t *)step->length->data) == 0)
-        return IMPEL_OK;
+    j->shared.length = step->length;
     const impel_backend_table *table = &j->base->table;
 #define RUN(KIND, name, task) \
     case STEP_##KIND:         \

@@ -143,8 +143,7 @@ typedef struct impel_device_table {
     size_t (*least_paced)(void);
 
     /* This says that the job's `length` is honoured by copy, reduce, find, extreme, scan, select, reduce_by_key,
-     * group_reduce, reduce_by_index, histogram and search. Without it a call on a prefix waits for the count, and
-     * impel_search takes only short patterns. */
+     * group_reduce, reduce_by_index, histogram and search. Without it the host waits for each such length. */
     bool reads_lengths;
 
     /* This says that the job's `window` is honoured by reduce, reduce_by_index and a scan without keys. */

@@ -168,18 +168,18 @@ static uint32_t *some_bins(size_t n, size_t groups, bool skewed)
 }
 
 typedef struct regime {
-    size_t groups;
+    size_t n, groups;
     bool skewed;
     /* These are the paths by index and by key. The first is that of the OpenMP backend. */
     const char *cpu_by_index, *cpu_by_key, *gpu_by_index, *gpu_by_key;
 } regime;
 
 static const regime regimes[] = {
-    {5, true, "*replicated*", "*by key, private*", "*for each thread", "*first block: ???"},
-    {300, false, "*private tables", "*by key, private*", "*for each warp", "tables, hashed"},
-    {2500, true, "*private tables", "*by key, partitioned", "*for each warp", "tables, hashed"},
-    {14000, true, "*long part is split", "*long part is split", "fallback", "fallback"},
-    {1000000, false, "fallback", "fallback", "fallback", "fallback"}};
+    {200001, 5, true, "*replicated*", "*by key, private*", "*for each thread", "*first block: ???"},
+    {200001, 300, false, "*private tables", "*by key, private*", "*for each warp", "tables, hashed"},
+    {200001, 2500, true, "*private tables", "*by key, partitioned", "*for each warp", "tables, hashed"},
+    {400001, 14000, true, "*long part is split", "*long part is split", "fallback", "fallback"},
+    {200001, 1500000, false, "fallback", "fallback", "fallback", "fallback"}};
 
 /* Thousands of keys take a GPU's tables only if it gives a block as much shared memory as an A100 does. */
 static bool has_room_for_thousands(impel_policy p)
@@ -226,7 +226,7 @@ TEST_CASES_ONCE(floats_are_accurate_and_repeat_in_every_regime, 2 * (int)LENGTH(
 {
     const regime *r = &regimes[which / 2];
     const bool by_key = which % 2;
-    const size_t n = on_emulator() ? 25001 : 200001;
+    const size_t n = on_emulator() ? 25001 : r->n;
     const uint32_t *bins = some_bins(n, r->groups, r->skewed);
     TABULATE(float, x, n, 0.1F + (float)(i % 3));
     double *exact = ARRAY(double, r->groups);
@@ -265,7 +265,7 @@ TEST_CPU(scratch_stays_near_that_of_a_sort)
     size_t total = 0;
     const impel_allocator counting = {allocate_and_count, release_counted, &total};
     const impel_policy counted = impel_with_allocator(impel_with_threads(p, 2), &counting);
-    for (size_t groups = 2 * (size_t)N; groups > 1; groups /= 8) {
+    for (size_t groups = 8 * (size_t)N; groups > 1; groups /= groups > N ? 2 : 8) {
         const impel_range bins = input(some_bins(N, groups, false), N);
         for (int by_key = 0; by_key < 2; by_key++) {
             total = 0;
@@ -418,6 +418,22 @@ DEFINE_TEST(clustered_rows_are_folded_where_they_lie, ON_CPU, 10)
         expect(fabs(first[g] - exact[g]) <= 2e-6 * exact[g]);
     const float *again = sums_of(impel_with_threads(p, 1), false, by, terms, groups, impel_plus);
     expect(!memcmp(first, again, groups * sizeof *first));
+}
+
+TEST_CPU(one_thread_partitions_bins_that_outgrow_the_cache)
+{
+    enum { N = 300000, BINS = 4 * N };
+    const uint32_t *bins = some_bins(N, BINS, true);
+    TABULATE(int64_t, x, N, noise(i) % 1000);
+    TABULATE(int64_t, expected, BINS, 5);
+    for (size_t i = 0; i < N; i++)
+        expected[bins[i]] += x[i];
+    const impel_range out = blank(int64_t, BINS);
+    forget_paths();
+    expect_ok(
+        impel_reduce_by_index(impel_with_threads(p, 1), input(bins, N), input(x, N), out, impel_val(5), impel_plus));
+    expect_path("groups by index, partitioned");
+    expect_elements(out, expected);
 }
 
 TEST_CPU(a_bad_index_among_clustered_rows_is_named)

@@ -3,6 +3,8 @@
 
 #include <impel/backend.h>
 
+#include <dlfcn.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -168,6 +170,45 @@ TEST_CPU(a_device_never_falls_back)
     expect_error(impel_reduce(device, impel_span(from, 3), impel_into(to), impel_none, impel_plus), IMPEL_E_UNSUPPORTED,
                  "no fallback");
     expect_list(impel_span(to, 3), int, 3, 1, 2);
+}
+
+/* Returns the serial module's own table, since the fallback serves no device. The module lies beside the library. */
+static impel_backend_table serial_table(void)
+{
+    Dl_info library;
+    char path[PATH_MAX];
+    expect(dladdr(impel_fallback(), &library));
+    snprintf(path, sizeof path, "%.*s/libimpel_serial.so", (int)(strrchr(library.dli_fname, '/') - library.dli_fname),
+             library.dli_fname);
+    void *entry = dlsym(dlopen(path, RTLD_NOW), "impel_backend_serial");
+    const impel_backend_table *(*table)(void) = NULL;
+    expect(entry);
+    memcpy(&table, &entry, sizeof table);
+    return *table();
+}
+
+/* Both calls have steps whose lengths an earlier step finds. */
+TEST_CPU(a_device_need_not_read_lengths)
+{
+    enum { N = 500, PATTERN = 100 };
+    impel_backend_table table = serial_table();
+    table.name = least_table().name;
+    table.devices = &instant_device;
+    table.reduce_by_index = NULL;
+    const impel_policy device = plug_in(&table);
+    const int bins[] = {2, 9, 0, 2}, values[] = {1, 0, 3, 4}, none[4] = {0};
+    int sums[3] = {0};
+    expect_ok(impel_reduce_by_index_if(device, impel_span(bins, 4), impel_span(values, 4), impel_span(values, 4),
+                                       impel_span(sums, 3), impel_val(10), impel_plus, impel_identity));
+    expect_list(impel_span(sums, 3), int, 13, 10, 15);
+    expect_ok(impel_reduce_by_index_if(device, impel_span(bins, 4), impel_span(values, 4), impel_span(none, 4),
+                                       impel_span(sums, 3), impel_val(7), impel_plus, impel_identity));
+    expect_list(impel_span(sums, 3), int, 7, 7, 7);
+
+    TABULATE(int, text, N, i == 300);
+    size_t found = 0;
+    expect_ok(impel_search(device, impel_span(text, N), impel_span(text + 263, PATTERN), impel_equal_to, &found));
+    expect_equal(found, 263);
 }
 
 TEST_CPU(a_table_that_cannot_work_is_refused_with_the_reason)

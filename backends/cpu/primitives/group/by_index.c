@@ -7,7 +7,8 @@
 #include "backends/cpu/primitives/primitives.h"
 
 enum {
-    FREE_BINS = 1024, /* A table of this many is cheaper than any sort. */
+    FREE_BINS = 1024,  /* A table of this many is cheaper than any sort. */
+    SORTED_COPIES = 3, /* The fallback holds the rows about this many times. */
     STORING_CHUNKS = 64
 };
 
@@ -152,14 +153,15 @@ static bool probe_order(schedule *s, thread_state *local, chunk part)
 }
 
 /* Rows are partitioned if private tables would have too few for each slot. Clustered rows need not be moved for that,
- * so for them it pays with smaller tables. */
+ * so for them it pays with smaller tables. One table for all rows is best while it fits the cache. */
 static impel_status choose_method(index_state *state)
 {
     grouping *g = &state->g;
     const size_t rows_per_slot = g->n / g->bins / private_share_count(g, g->bins);
-    const bool can = g->n >= LEAST_PARTITIONED_ROWS && !g->alone;
-    state->partitions = can && rows_per_slot < LEAST_ELEMENTS_PER_SLOT;
-    if (!can || state->partitions || rows_per_slot >= CLUSTERED_ELEMENTS_PER_SLOT || g->bins <= FREE_BINS)
+    const bool can = g->n >= LEAST_PARTITIONED_ROWS;
+    state->partitions = can && (g->alone ? table_size(&g->layout, g->bins, 0) > UNCACHED_BYTES
+                                         : rows_per_slot < LEAST_ELEMENTS_PER_SLOT);
+    if (!can || g->alone || state->partitions || rows_per_slot >= CLUSTERED_ELEMENTS_PER_SLOT || g->bins <= FREE_BINS)
         return IMPEL_OK;
     const impel_status status = share_by_chunks(g, 1, 0);
     if (!status)
@@ -185,12 +187,11 @@ static impel_status make_shares(index_state *state)
     return state->partitions ? share_by_parts(g, own_bytes) : share_by_chunks(g, count, own_bytes);
 }
 
-/* Returns whether one table would be more than half as large again as the rows. A sort then takes less memory, and no
- * more time. */
+/* Returns whether one table would take more memory than a sort. */
 static bool is_sparse(const grouping *g)
 {
     const size_t row_bytes = sizeof(uint32_t) + tuple_bytes(g->in);
-    return g->bins > FREE_BINS && table_size(&g->layout, g->bins - FREE_BINS, 0) / row_bytes > g->n + g->n / 2;
+    return g->bins > FREE_BINS && table_size(&g->layout, g->bins - FREE_BINS, 0) / row_bytes > SORTED_COPIES * g->n;
 }
 
 impel_status cpu_reduce_by_index(impel_job *job, const impel_reduce_by_index_task *task)

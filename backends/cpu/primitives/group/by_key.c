@@ -371,17 +371,19 @@ static impel_status fold_rows(key_state *state, size_t groups)
 {
     grouping *g = &state->g;
     const size_t count = private_share_count(g, groups);
-    /* Narrower keys are cheaper to sort. */
-    const bool hashes = groups <= g->n / LEAST_ELEMENTS_PER_GROUP / (sizeof(uint64_t) / g->key->type.size);
-    const bool partitions = g->n >= LEAST_PARTITIONED_ROWS;
+    /* Narrower keys are cheaper to sort, above all beside a partition, which moves the rows too. */
+    const size_t narrowness = sizeof(uint64_t) / g->key->type.size, most = g->n / LEAST_ELEMENTS_PER_GROUP / narrowness;
+    const bool hashes = groups <= most;
+    const bool partitions = g->n >= LEAST_PARTITIONED_ROWS && groups <= most / narrowness;
     const bool is_cached = groups <= PRIVATE_GROUP_BYTES / (g->layout.slot_bytes + 3 * sizeof(uint64_t));
-    const bool is_private = hashes && groups <= g->n / count / LEAST_ELEMENTS_PER_GROUP && (is_cached || !partitions);
+    const bool is_private =
+        hashes && groups <= g->n / count / LEAST_ELEMENTS_PER_GROUP && (is_cached || g->n < LEAST_PARTITIONED_ROWS);
     impel_status status = is_private ? fold_chunks(state, groups, count) : share_by_chunks(g, 1, 0);
     if (!status && !is_private)
         visit_shares(g, look_for_runs);
     if (status || !has_failed(state) || g->s.job->report->faulted)
         return status;
-    return state->has_runs ? fold_runs(state) : hashes && partitions ? fold_parts(state, groups) : IMPEL_OK;
+    return state->has_runs ? fold_runs(state) : partitions ? fold_parts(state, groups) : IMPEL_OK;
 }
 
 impel_status cpu_group_reduce(impel_job *job, const impel_reduce_by_key_task *task)
