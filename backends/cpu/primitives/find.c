@@ -76,6 +76,9 @@ impel_status cpu_find(impel_job *job, const impel_find_task *task)
         if (!state.locate)
             schedule_prefetches(&state.s);
         state.s.chunk_length = balanced_length(&state.s, READ_ONCE_CHUNK_BYTES, nodes.bytes);
+        /* With one chunk for each thread, an early match would spare none of them any work. */
+        if (state.s.brief && state.s.chunk_length >= state.s.tile_length)
+            state.s.chunk_length = align_up(state.s.chunk_length / FIXED_TURNS, 64);
         state.s.visit = find_in_chunk;
         status = schedule_execute(&state.s);
     }

@@ -1,4 +1,4 @@
-// A fold of the whole input in one launch. Each warp folds a share, and the block that finishes last folds
+// A fold of the whole input in one launch. Each block folds a share, and the block that finishes last folds
 // the blocks' results in their order. A kernel that includes this defines fold_span and combine for its type T.
 
 #include "backends/gpu/kernels/length.cuh"
@@ -70,31 +70,20 @@ template <bool VALUE>
 struct Full {
 };
 
-// The warps take turns, so that the grid moves through memory together. An indexed function's span is only a few
-// positions for each lane, and in shares of their own the warps would each open another row of DRAM for so little.
-template <class T>
-IMPEL_DEVICE Total<T> fold_interleaved(const Args &a)
-{
-    Total<T> total = {};
-    const u64 step = u64(folding_blocks(a)) * WARPS * WARP_SPAN;
-    u64 first = (u64(block_index()) * WARPS + warp_index()) * WARP_SPAN;
-    for (; first + WARP_SPAN <= a.launch.n; first += step)
-        fold_span(a, Full<true>(), first, WARP_SPAN, total);
-    if (first < a.launch.n)
-        fold_span(a, Full<false>(), first, int(a.launch.n - first), total);
-    return total;
-}
-
+// If the operator commutes, a block's warps take its spans in turns, and so keep fewer rows of DRAM open. An indexed
+// function's span is only a few positions for each lane, so there the warps of the whole grid take turns.
 template <class T>
 IMPEL_DEVICE Total<T> fold_share(const Args &a)
 {
-    if constexpr (INDEXED && COMMUTATIVE)
-        return fold_interleaved<T>(a);
-    Total<T> total = {};
-    u64 first = (u64(block_index()) * WARPS + warp_index()) * spans_per_warp(a) * WARP_SPAN;
-    const u64 share_end = first + spans_per_warp(a) * WARP_SPAN;
+    constexpr bool WHOLE_GRID = INDEXED && COMMUTATIVE;
+    const u32 turns = WHOLE_GRID ? folding_blocks(a) * WARPS : COMMUTATIVE ? WARPS : 1;
+    const u32 warp = block_index() * WARPS + warp_index(), turn = WHOLE_GRID ? warp : COMMUTATIVE ? warp_index() : 0;
+    const u64 start = (warp - turn) * spans_per_warp(a) * WARP_SPAN;
+    const u64 share_end = start + turns * spans_per_warp(a) * WARP_SPAN;
     const u64 end = share_end < a.launch.n ? share_end : a.launch.n;
-    for (; first + WARP_SPAN <= end; first += WARP_SPAN)
+    Total<T> total = {};
+    u64 first = start + u64(turn) * WARP_SPAN;
+    for (; first + WARP_SPAN <= end; first += u64(turns) * WARP_SPAN)
         fold_span(a, Full<true>(), first, WARP_SPAN, total);
     if (first < end)
         fold_span(a, Full<false>(), first, int(end - first), total);

@@ -127,6 +127,16 @@ IMPEL_DEVICE bool fold_peers(const Args &a, lane_mask peers, Element &x)
     return !earlier;
 }
 
+// Does the same if only one lane names another, which is the usual clash in a table of many slots.
+IMPEL_DEVICE bool fold_pair(const Args &a, lane_mask loser, int named, Element &x)
+{
+    const int one = count_ones(loser - 1), other = shuffle(named, one), later = one < other ? other : one;
+    const Element next = shuffle(x, later);
+    if (named == other && lane_index() != later)
+        x = combine(a, x, next);
+    return lane_index() != later;
+}
+
 // Adds an element from each lane that is `kept`. In a warp's table, each lane tags its place with its own number. Lanes
 // with the same place then read the same number, whichever that is, and so find each other.
 IMPEL_DEVICE void add_items(const Args &a, const Tables &tables, bool kept, u32 slot, Element x)
@@ -141,8 +151,11 @@ IMPEL_DEVICE void add_items(const Args &a, const Tables &tables, bool kept, u32 
     if (!per_thread) {
         warp_barrier();
         const int named = kept ? tables.tags[place] - 1 : lane_index();
-        if (ballot(named != lane_index()))
+        const lane_mask losers = ballot(named != lane_index());
+        if (losers & (losers - 1))
             kept &= fold_peers(a, lanes_naming(named), x);
+        else if (losers)
+            kept &= fold_pair(a, losers, named, x);
     }
     if (!kept)
         return;
