@@ -254,6 +254,7 @@ static rows plan_sorted_folds(plan *p, const impel_reduce_by_index_task *whole, 
     plan_sorted_rows(p, &sorted);
     task.keys = tuple_of(sorted.key);
     task.differs = plan_words_differ(p, sorted.key);
+    /* For the same reason there may be a run even if there are no bins. */
     task.capacity = smaller(task.n, whole->bins ? whole->bins : 1);
     const impel_tuple bins = tuple_of(plan_temporary(p, sorted.key->type, task.capacity));
     *folds = task.in;

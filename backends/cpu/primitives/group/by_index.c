@@ -153,14 +153,14 @@ static bool probe_order(schedule *s, thread_state *local, chunk part)
 }
 
 /* Rows are partitioned if private tables would have too few for each slot. Clustered rows need not be moved for that,
- * so for them it pays with smaller tables. One table for all rows is best while it fits the cache. */
+ * so for them it pays with smaller tables. One thread decides as a team would, once its table outgrows the cache. */
 static impel_status choose_method(index_state *state)
 {
     grouping *g = &state->g;
-    const size_t rows_per_slot = g->n / g->bins / private_share_count(g, g->bins);
-    const bool can = g->n >= LEAST_PARTITIONED_ROWS;
-    state->partitions = can && (g->alone ? table_size(&g->layout, g->bins, 0) > UNCACHED_BYTES
-                                         : rows_per_slot < LEAST_ELEMENTS_PER_SLOT);
+    const size_t rows_per_slot = g->n / g->bins / (g->alone ? LEAST_SHARES : private_share_count(g, g->bins));
+    const bool stays_cached = g->alone && table_size(&g->layout, g->bins, 0) <= UNCACHED_BYTES;
+    const bool can = g->n >= LEAST_PARTITIONED_ROWS && !stays_cached;
+    state->partitions = can && rows_per_slot < LEAST_ELEMENTS_PER_SLOT;
     if (!can || g->alone || state->partitions || rows_per_slot >= CLUSTERED_ELEMENTS_PER_SLOT || g->bins <= FREE_BINS)
         return IMPEL_OK;
     const impel_status status = share_by_chunks(g, 1, 0);
