@@ -9,7 +9,8 @@
 enum {
     FREE_BINS = 1024,  /* A table of this many is cheaper than any sort. */
     SORTED_COPIES = 3, /* The fallback holds the rows about this many times. */
-    STORING_CHUNKS = 64
+    STORING_CHUNKS = 64,
+    PAGE = 4096 /* A core prefetches within a page, and would so take lines from the table of another. */
 };
 
 typedef struct index_state {
@@ -22,6 +23,7 @@ typedef struct index_state {
     size_t table_bytes;
     size_t table_offset; /* A thread's table lies here in its extra memory. */
     char *tables;
+    size_t table_pitch;
     size_t first_share[MOST_PARTS + 1]; /* The shares of each part start here, */
     size_t first_table[MOST_PARTS + 1]; /* and so do the tables that it keeps. */
     size_t unstored;                    /* So many parts are left to the last pass. */
@@ -80,7 +82,7 @@ static bool fold_share(schedule *s, thread_state *local, chunk part)
     }
     const size_t number = state->first_table[b.left.part] + part.number - state->first_share[b.left.part];
     group_table table;
-    table_at(state, state->tables + number * state->table_bytes, &table);
+    table_at(state, state->tables + number * state->table_pitch, &table);
     table_clear(&table, 0, state->slots);
     add_share(state, local, &b, state->slots, &table);
     return true;
@@ -98,7 +100,7 @@ static void store_bins(const index_state *state, thread_state *local, size_t fir
     totals_start(&totals, &state->g.layout, count, state->copy_bits, columns, local->extra);
     for (size_t number = state->first_table[part]; number < state->first_table[part + 1]; number++) {
         group_table table;
-        table_at(state, state->tables + number * state->table_bytes, &table);
+        table_at(state, state->tables + number * state->table_pitch, &table);
         totals_add(&totals, &table, first % state->slots);
     }
     totals_store(&totals, local->columns, 0);
@@ -220,10 +222,12 @@ impel_status cpu_reduce_by_index(impel_job *job, const impel_reduce_by_index_tas
         return status;
     const size_t kept = assign_tables(&state);
     void *tables = NULL;
-    status = impel_job_scratch(job, kept * state.table_bytes + 1, &tables);
+    const size_t alignment = g->s.threads > 1 && kept > 1 ? PAGE : 64;
+    state.table_pitch = align_up(state.table_bytes, alignment);
+    status = impel_job_scratch(job, kept * state.table_pitch + alignment, &tables);
     if (status)
         return status;
-    state.tables = tables;
+    state.tables = (char *)tables + -(uintptr_t)tables % alignment;
     visit_shares(g, fold_share);
     if (state.unstored)
         store_others(&state, kept);
