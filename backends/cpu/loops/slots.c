@@ -67,6 +67,7 @@ static void rank(size_t n, const unsigned char *parts, size_t part_count, uint32
 }
 
 _Static_assert(sizeof(words) == BUNDLE_BYTES, "a bundle's fold is one vector");
+typedef uint64_t any_word __attribute__((may_alias));
 typedef double doubles __attribute__((vector_size(BUNDLE_BYTES)));
 
 /* Each lane is added both ways. The integers are masked first, since as doubles they could be slow or could trap. The
@@ -89,8 +90,10 @@ INLINED void load_lanes(const bundle *b, int c, size_t first, size_t count, word
         *to = (words)(doubles){floats[0], floats[step], floats[2 * step], floats[3 * step]};
     else if (b->kinds[c] == IMPEL_I32)
         *to = (words){(uint32_t)ints[0], (uint32_t)ints[step], (uint32_t)ints[2 * step], (uint32_t)ints[3 * step]};
+    else if (count > 1) /* With memcpy, gcc 13 passes the vector through the stack. */
+        *to = *(const words *)((const uint64_t *)b->columns[c] + first);
     else
-        memcpy(to, (const uint64_t *)b->columns[c] + first, count * sizeof(uint64_t));
+        *to = (words){*((const any_word *)b->columns[c] + first)};
 }
 
 INLINED void add_rows(size_t first, size_t end, const uint32_t *slots, const bundle *in, words *table,
