@@ -8,11 +8,6 @@
 /* Several columns are numbers or partial reproducible sums, none of which needs more alignment than this. */
 enum { COLUMN_ALIGNMENT = 16 };
 
-static size_t accumulator_size(const impel_expr *op)
-{
-    return sums_floats(op) ? sizeof(double) : op->type.size;
-}
-
 /* Most elements are numbers, which are quicker to move than memcpy is to call. */
 static inline void copy_element(void *to, const void *from, size_t size)
 {

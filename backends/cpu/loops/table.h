@@ -59,6 +59,12 @@ static inline bool sums_floats(const impel_expr *op)
     return op->type.kind == IMPEL_F32 && is_builtin(op, IMPEL_PLUS);
 }
 
+/* Returns the bytes of such a total under any operator. */
+static inline size_t accumulator_size(const impel_expr *op)
+{
+    return sums_floats(op) ? sizeof(double) : op->type.size;
+}
+
 /* Returns the table for mapping n elements without software prefetches. Some processors' own prefetchers keep up with
  * memory less well under 512-bit loads. */
 static inline const loop_table *loops_for_length(size_t n)

@@ -4,11 +4,6 @@
 
 enum { TILES = 12 }; /* A thread has this many buffers, where one of carries counts as two. */
 
-static size_t carry_width_of(const impel_expr *op)
-{
-    return sums_floats(op) ? sizeof(double) : op->type.size;
-}
-
 void fold_start(fold_state *state, impel_job *job, const column_fold *task)
 {
     footprint nodes = {0};
@@ -29,7 +24,7 @@ impel_status fold_reserve(fold_state *state)
     impel_status status = IMPEL_OK;
     for (size_t c = 0; c < task->in->count && state->cut.parts > 1 && !status; c++) {
         void *totals = NULL;
-        status = impel_job_scratch(state->s.job, carries * carry_width_of(task->op->column[c]), &totals);
+        status = impel_job_scratch(state->s.job, carries * accumulator_size(task->op->column[c]), &totals);
         state->totals[c] = totals;
     }
     return status ? status : schedule_reserve(&state->s);
@@ -58,7 +53,7 @@ void folder_start(folder *f, const fold_state *state, thread_state *local, size_
     char *next = panel_buffers(local);
     for (size_t c = 0; c < op->count; c++) {
         member *m = &f->members[c];
-        *m = (member){op->column[c], op->column[c]->type.size, .carry_width = carry_width_of(op->column[c])};
+        *m = (member){op->column[c], op->column[c]->type.size, .carry_width = accumulator_size(op->column[c])};
         m->loop = map_loop_in(loops_for_length(state->cut.matrix.count * state->cut.matrix.length), m->op);
         m->in_place = rows_in_place(state->task->in->column[c], &state->cut, &f->at);
         m->batch.now = take_buffer(&next, local, m->width);

@@ -10,11 +10,6 @@ enum {
     FEW_COLUMNS = 6            /* No more than this are scanned one by one. */
 };
 
-typedef struct scan_state {
-    fold_state fold;
-    bool has_totals; /* A first pass has made them. One thread takes the parts in order, and needs none. */
-} scan_state;
-
 /* Returns the base of a part, in `room` if it is the init. The first part of an inclusive scan has none. */
 static const char *base_of(folder *f, size_t c, size_t part, void *room)
 {
@@ -156,7 +151,7 @@ static bool store_panel(schedule *s, thread_state *local, chunk part)
             memcpy(m->base + line * size, base, size);
     }
     scan_panel(&f, true);
-    if (!((scan_state *)s)->has_totals && f.at.part + 1 < state->cut.parts && !local->engine.faulted) {
+    if (s->threads == 1 && f.at.part + 1 < state->cut.parts && !local->engine.faulted) {
         keep_total(&f);
         pass_on(&f, f.at.part);
     }
@@ -165,21 +160,21 @@ static bool store_panel(schedule *s, thread_state *local, chunk part)
 
 impel_status cpu_scan_columns(impel_job *job, const column_fold *task)
 {
-    scan_state state = {0};
-    column_cut *cut = &state.fold.cut;
+    fold_state state = {0};
+    column_cut *cut = &state.cut;
     const size_t bytes = tuple_bytes(task->in);
-    fold_start(&state.fold, job, task);
+    fold_start(&state, job, task);
     *cut = task->matrix.count * bytes >= STRIPPED_ROW_BYTES
-               ? cut_into_strips(task->matrix, 2 * bytes, (size_t)state.fold.s.threads, STRIP_BYTES)
+               ? cut_into_strips(task->matrix, 2 * bytes, (size_t)state.s.threads, STRIP_BYTES)
                : cut_columns(task->matrix, 2 * bytes);
-    const impel_status status = fold_reserve(&state.fold);
+    const impel_status status = fold_reserve(&state);
     if (status)
         return status;
-    state.has_totals = cut->parts > 1 && state.fold.s.threads > 1;
-    if (state.has_totals) {
-        fold_pass(&state.fold, cut->strips * (cut->parts - 1), total_panel);
-        fold_pass(&state.fold, cut->strips, scan_totals);
+    /* One thread takes the parts in order, and makes their totals as it goes. */
+    if (cut->parts > 1 && state.s.threads > 1) {
+        fold_pass(&state, cut->strips * (cut->parts - 1), total_panel);
+        fold_pass(&state, cut->strips, scan_totals);
     }
-    fold_pass(&state.fold, cut->strips * cut->parts, store_panel);
+    fold_pass(&state, cut->strips * cut->parts, store_panel);
     return IMPEL_OK;
 }

@@ -26,8 +26,7 @@ static plane plane_from(const impel_tuple *op, size_t first, bool sums)
         made.count++;
     if (made.count < LEAST_BUNDLE) {
         const impel_expr *e = op->column[first];
-        return (plane){first, 1, sums_floats(e) ? sizeof(double) : e->type.size, table_loop_of(e, false),
-                       .merge = table_loop_of(e, true)};
+        return (plane){first, 1, accumulator_size(e), table_loop_of(e, false), .merge = table_loop_of(e, true)};
     }
     TRACE_PATH("groups, columns in a bundle");
     for (size_t lane = 0; lane < BUNDLE_COLUMNS; lane++) {
