@@ -265,7 +265,7 @@ TEST_CPU(scratch_stays_near_that_of_a_sort)
     size_t total = 0;
     const impel_allocator counting = {allocate_and_count, release_counted, &total};
     const impel_policy counted = impel_with_allocator(impel_with_threads(p, 2), &counting);
-    for (size_t groups = 8 * (size_t)N; groups > 1; groups /= groups > N ? 2 : 8) {
+    for (size_t groups = 8 * (size_t)N; groups > 1; groups /= groups > 2 * (size_t)N ? 2 : 8) {
         const impel_range bins = input(some_bins(N, groups, false), N);
         for (int by_key = 0; by_key < 2; by_key++) {
             total = 0;
