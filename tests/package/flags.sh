@@ -15,6 +15,8 @@ compile() { "$build/bin/impel-share" "$@" -Wall -Wextra -Wpedantic -Werror -Iinc
 loop() { objdump -d --no-show-raw-insn --disassemble="impel_fn_$1" "$program"; }
 
 test_x86() {
+    "$1" -O2 -Iinclude $source -o "$program" $libs
+    same "$1: no variant of a loop fuses" "" "$(objdump -d "$program" | grep -om 1 'vfn\?m[as][a-z]*')"
     for target in "" -march=x86-64-v3; do
         compile "$1" -O2 $target
         same "$1 $target: rounding" rounded "$("$program" serial)"
@@ -24,6 +26,7 @@ test_x86() {
     compile "$1" -O2 -DIMPEL_CONTRACT
     same "$1: IMPEL_CONTRACT" fused "$("$program" serial)"
     same "$1: IMPEL_CONTRACT reorders nothing" "" "$(loop row_sum_indexed_ | grep addps)"
+    [ "$1" != gcc ] || same "gcc: a loop for AVX-512" zmm "$(loop smooth_indexed_avx512_ | grep -om 1 zmm | head -n 1)"
     for relaxed in -Ofast "-O2 -ffast-math"; do
         compile "$1" $relaxed
         same "$1 $relaxed: a sum is vectorised" addps "$(loop row_sum_indexed_ | grep -om 1 addps)"

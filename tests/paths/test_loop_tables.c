@@ -350,6 +350,26 @@ static void print_results(impel_policy p, int which)
     print_hash(out, type);
 }
 
+IMPEL_SHARED(typedef struct phasor { float re, im; } phasor;);
+IMPEL_FUNCTION(phasor, turned, (phasor a, phasor b), {
+    const phasor product = {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return product;
+});
+IMPEL_FUNCTION(float, nearer, (float x, float y, float limit), { return x < limit ? x * y + limit : y - x * x; });
+
+/* Compilers are quick to fuse the arithmetic of these functions where the processor can. */
+static void print_results_of_functions(impel_policy p)
+{
+    const impel_range x = impel_random(2, N, float), y = impel_random(3, N, float);
+    const impel_range re = blank(float, N), im = blank(float, N);
+    expect_ok(impel_transform(p, impel_zip(x, y), re, impel_bind(nearer, 0.5F)));
+    print_hash(re, impel_type_of(float));
+    const impel_range a = impel_as(impel_zip(x, y), phasor), b = impel_as(impel_zip(y, x), phasor);
+    expect_ok(impel_transform(p, impel_zip(a, b), impel_as(impel_zip(re, im), phasor), turned));
+    print_hash(re, impel_type_of(float));
+    print_hash(im, impel_type_of(float));
+}
+
 SCENARIO(print_all_results)
 {
     double sum = 0;
@@ -366,6 +386,7 @@ SCENARIO(print_all_results)
     print_hash(sums, impel_type_of(float));
     for (int which = I8; which < NUMBER_TYPES; which++)
         print_results(p, which);
+    print_results_of_functions(p);
 }
 
 static void expect_generic_bits(const char *setting)
@@ -374,7 +395,7 @@ static void expect_generic_bits(const char *setting)
     if (strstr(results, "this processor's loops are"))
         SKIP("this processor cannot run %s", setting);
     expect(!strcmp(results, run_child(&print_all_results, "IMPEL_CPU_LOOPS=generic")));
-    expect_equal(occurrences(results, "\n"), 3 + 18 * (NUMBER_TYPES - I8));
+    expect_equal(occurrences(results, "\n"), 6 + 18 * (NUMBER_TYPES - I8));
 }
 
 TEST_CPU(the_loops_for_avx2_give_the_generic_bits)
@@ -385,4 +406,37 @@ TEST_CPU(the_loops_for_avx2_give_the_generic_bits)
 TEST_CPU(the_loops_for_avx512_give_the_generic_bits)
 {
     expect_generic_bits("IMPEL_CPU_LOOPS=avx512");
+}
+
+#define STORES_VARIANT(variant)                                                               \
+    static void store_##variant(size_t n, void *out, const void *const *in, unsigned uniform) \
+    {                                                                                         \
+        (void)in, (void)uniform;                                                              \
+        for (size_t i = 0; i < n; i++)                                                        \
+            ((int *)out)[i] = variant;                                                        \
+    }
+STORES_VARIANT(0)
+STORES_VARIANT(1)
+STORES_VARIANT(2)
+IMPEL_FUNCTION(int, unchanged, (int x), { return x; });
+
+TEST_CPU(a_function_takes_its_widest_loop_except_in_short_rows)
+{
+    enum { WIDTH = 400, COUNT = 50 * WIDTH };
+    static uint64_t identity;
+    impel_definition definition = *unchanged.definition_;
+    memcpy(definition.map, (impel_map_loop *[]){store_0, store_1, store_2}, sizeof definition.map);
+    definition.identity = &identity;
+    impel_fn variant = unchanged;
+    variant.definition_ = &definition;
+    const int widest = (int)vector_bytes() / 32;
+    const size_t lengths[] = {WIDTH, 300, 40};
+    for (const size_t *length = lengths; length < lengths + LENGTH(lengths); length++) {
+        const size_t n = COUNT / WIDTH * *length;
+        const impel_range in = any_numbers(I32, COUNT, 0), out = blank(int, n);
+        TABULATE(int, expected, n, *length == 40 && widest == 2 ? 1 : widest);
+        describe_case("rows of %zu", *length);
+        expect_ok(impel_transform(p, impel_block(in, WIDTH, 0, 0, COUNT / WIDTH, *length), out, variant));
+        expect_elements(out, expected);
+    }
 }

@@ -96,19 +96,6 @@ static void check_spread(impel_policy p, impel_type type, int spread, size_t n, 
     expect(memcmp(contents(alone), sorted, n * type.size) == 0);
 }
 
-/* Returns the size of the vectors that the sorts use, or 0 if they use none. */
-static size_t vector_bytes(void)
-{
-#ifdef __x86_64__
-    const char *forced = getenv("IMPEL_CPU_LOOPS");
-    if (forced && *forced)
-        return !strcmp(forced, "avx512") ? 64 : !strcmp(forced, "avx2") ? 32 : 0;
-    return __builtin_cpu_supports("avx512vbmi2") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 0;
-#else
-    return 0;
-#endif
-}
-
 /* Checks that the path ran for which a spread is made. */
 static void expect_paths_of(int spread, impel_type type)
 {

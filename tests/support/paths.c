@@ -77,3 +77,15 @@ void expect_path_at(const char *file, int line, const char *pattern, bool taken)
         snprintf(list + strlen(list), sizeof list - strlen(list), " \"%.200s\"", paths[k].name);
     fail_at(file, line, "the path \"%s\" %s; those taken were:%s", pattern, taken ? "did not run" : "ran", list);
 }
+
+size_t vector_bytes(void)
+{
+#ifdef __x86_64__
+    const char *forced = getenv("IMPEL_CPU_LOOPS");
+    if (forced && *forced)
+        return !strcmp(forced, "avx512") ? 64 : !strcmp(forced, "avx2") ? 32 : 0;
+    return __builtin_cpu_supports("avx512vbmi2") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 0;
+#else
+    return 0;
+#endif
+}

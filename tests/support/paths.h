@@ -29,4 +29,7 @@ size_t path_count(const char *pattern);
 #define expect_no_path(pattern) expect_path_at(__FILE__, __LINE__, (pattern), false)
 void expect_path_at(const char *file, int line, const char *pattern, bool taken);
 
+/* Returns the size of the vectors in the CPU backends' table of loops, or 0 for the generic one. */
+size_t vector_bytes(void);
+
 #endif

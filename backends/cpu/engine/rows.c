@@ -7,9 +7,10 @@
 #include <limits.h>
 
 enum {
-    LONG_ROW_BYTES = 192,    /* Shorter rows, in all operands together, are cheaper to pack than to give a call each. */
-    SHORT_INDEXED_ROW = 6,   /* From this length, a call for each row beats a loop that cannot be vectorised. */
-    SHORT_ADDRESSED_ROW = 16 /* The same holds for a function that is given the elements' addresses. */
+    LONG_ROW_BYTES = 192,  /* Shorter rows, in all operands together, are cheaper to pack than to give a call each. */
+    SHORT_INDEXED_ROW = 6, /* From this length, a call for each row beats a loop that cannot be vectorised. */
+    SHORT_ADDRESSED_ROW = 16, /* The same holds for a function that is given the elements' addresses. */
+    WIDE_VECTOR_ROW = 256     /* In a shorter row, vectors of 512 bits leave too many elements over. */
 };
 
 /* Returns whether an arg or the target of a node has such rows. */
@@ -150,6 +151,20 @@ static void run_lines(line_calls *calls, size_t lines, size_t n)
     }
 }
 
+/* The choice goes by whole rows, so that it does not depend on where a chunk cuts them. */
+static impel_map_loop *loop_for_rows(const row_map *map)
+{
+    const impel_expr *e = map->e;
+    if (e->kind != IMPEL_EXPR_CALL)
+        return map_loop_in(loops->narrow, e);
+    size_t shortest = map->target ? row_axis(map->target)->extent : SIZE_MAX;
+    for (size_t k = 0; k < e->arg_count; k++)
+        if (!(map->arrays >> k & 1) && leaf_in(e->args[k]))
+            shortest = smaller(shortest, row_axis(leaf_in(e->args[k]))->extent);
+    const loop_table *table = shortest < WIDE_VECTOR_ROW ? loops->narrow : loops;
+    return (map->special ? map->special->loop : e->function->map)[table->function_variant];
+}
+
 void row_map_run(const row_map *map, size_t first, size_t count, const void **in, void *out)
 {
     const impel_expr *e = map->e;
@@ -158,7 +173,7 @@ void row_map_run(const row_map *map, size_t first, size_t count, const void **in
     else
         TRACE_PATH("map by rows");
     line_calls calls;
-    calls.loop = map->special ? map->special->loop[loops->function_variant] : map_loop_in(loops->narrow, e);
+    calls.loop = loop_for_rows(map);
     calls.uniform = map->special ? 0 : singles_of(e);
     calls.arg_count = e->arg_count;
     operand operands[IMPEL_MAX_PARAMETERS + 1], *end = operands + 1;

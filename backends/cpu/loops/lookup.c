@@ -56,7 +56,7 @@ static impel_map_loop *builtin_in(const loop_table *table, int kind, impel_opera
 impel_map_loop *map_loop_in(const loop_table *table, const impel_expr *e)
 {
     if (e->kind == IMPEL_EXPR_CALL)
-        return e->function->map[table->function_variant];
+        return e->function->map[loops->function_variant];
     return e->kind == IMPEL_EXPR_CAST ? (*table->casts)[e->args[0]->type.kind][e->type.kind]
                                       : builtin_in(table, operand_kind(e), e->operation);
 }

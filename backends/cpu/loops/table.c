@@ -4,8 +4,10 @@
 const loop_table FOR_THIS_ISA(loops) = {
 #if defined(AVX512_LOOPS)
     .name = "avx512",
+    .function_variant = 2,
 #elif defined(AVX2_LOOPS)
     .name = "avx2",
+    .function_variant = 1,
 #else
     .name = "generic",
 #endif
@@ -13,7 +15,6 @@ const loop_table FOR_THIS_ISA(loops) = {
     .simd_insertion[1] = avx512_simd_insertion,
 #endif
 #ifdef AVX2_LOOPS
-    .function_variant = 1,
     .simd_insertion[0] = avx2_simd_insertion,
     .quicksort = &FOR_THIS_ISA(quicksort),
 #endif

@@ -72,7 +72,8 @@ static inline const loop_table *loops_for_length(size_t n)
     return n < STREAMED_LENGTH ? loops : loops->narrow;
 }
 
-/* These return the loop that evaluates a CAST, BUILTIN or CALL node. */
+/* These return the loop that evaluates a CAST, BUILTIN or CALL node. A function has the best variant in any table,
+ * since its work may well outweigh its loads. */
 impel_map_loop *map_loop_in(const loop_table *table, const impel_expr *e);
 
 static inline impel_map_loop *map_loop_of(const impel_expr *e)

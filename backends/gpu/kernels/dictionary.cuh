@@ -92,6 +92,8 @@ struct Dictionary {
         return slot >= 0 ? slot : NO_SLOT;
     }
 
+    // A key is read only through its entry, which is set after the fence. A race checker knows only barriers, and so
+    // reports the key's store.
     template <bool SHARED>
     IMPEL_DEVICE void try_to_insert(u32 at, KeyType key) const
     {

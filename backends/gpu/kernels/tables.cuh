@@ -138,7 +138,8 @@ IMPEL_DEVICE bool fold_pair(const Args &a, lane_mask loser, int named, Element &
 }
 
 // Adds an element from each lane that is `kept`. In a warp's table, each lane tags its place with its own number. Lanes
-// with the same place then read the same number, whichever that is, and so find each other.
+// with the same place then read the same number, whichever that is, and so find each other. A race checker reports
+// those stores.
 IMPEL_DEVICE void add_items(const Args &a, const Tables &tables, bool kept, u32 slot, Element x)
 {
     const bool per_thread = tables.owners.per_thread;

@@ -10,6 +10,10 @@
  * run time would stop vectorisation. */
 enum { IMPEL_MAX_BROADCAST = 16 };
 
+/* Map and fold loops come in variants: for any processor, for AVX2 with FMA, and for AVX-512 with VL, BW and DQ. One
+ * that was not compiled repeats the one before it. */
+enum { IMPEL_LOOP_VARIANTS = 3 };
+
 /* A map loop sets out[i] = f(in[0][i], in[1][i], ...) for i < n. `out` overlaps no input. A parameter k of more than
  * IMPEL_MAX_BROADCAST bytes with bit k of `uniform` set is read at in[k][0]. */
 typedef void impel_map_loop(size_t n, void *out, const void *const *in, unsigned uniform);
@@ -22,7 +26,7 @@ typedef struct impel_special_map {
     /* These start at that value. An integer then grows by one, and must not overflow if it is an int. A pointer grows
      * by one of the elements that it points to. */
     uint16_t consecutive;
-    impel_map_loop *loop[2]; /* Both are NULL if the signature has no use for the loop. */
+    impel_map_loop *loop[IMPEL_LOOP_VARIANTS]; /* All are NULL if the signature has no use for the loop. */
 } impel_special_map;
 
 /* A fold loop sets *result = in[0] op ... op in[n - 1] for n >= 1, grouped by n alone. bound[k] points to parameter k,
@@ -108,11 +112,11 @@ typedef struct impel_definition {
     const void *result_image;
     size_t parameter_count;
     const impel_parameter *parameters;
-    impel_map_loop *map[2];            /* The first is for any CPU, and the second for AVX2 and FMA. */
+    impel_map_loop *map[IMPEL_LOOP_VARIANTS];
     impel_special_map special_maps[3]; /* The first that suits a call is the fastest. */
     impel_special_map grid_maps[3];    /* These are for one row of a grid of two, three or four axes. */
     /* These, `scan` and `table` are NULL unless the first two parameters have the result's type. */
-    impel_fold_loop *fold[2];
+    impel_fold_loop *fold[IMPEL_LOOP_VARIANTS];
     impel_segment_loop *segments;
     impel_scan_loop *scan;
     impel_table_loop *table;

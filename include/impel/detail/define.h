@@ -118,7 +118,7 @@
     IMPEL_BODY_(R, f, params, IMPEL_KEEP_, __VA_ARGS__)                                            \
     IMPEL_COMPARE_(f, params)                                                                      \
     IMPEL_COMBINE_(f, params)                                                                      \
-    IMPEL_TWICE_(IMPEL_FOLD_LOOP_, f##_fold_, f##_result_, f##_combine_)                           \
+    IMPEL_EACH_ISA_(IMPEL_FOLD_LOOP_, f##_fold_, f##_result_, f##_combine_)                        \
     IMPEL_LOOP_ IMPEL_SEGMENT_LOOP_(f##_segments_, f##_result_, f##_combine_)                      \
     IMPEL_LOOP_ IMPEL_SCANNING_LOOP_(f##_scan_, f##_result_, f##_combine_)                         \
     IMPEL_LOOP_ IMPEL_TABLE_LOOP_(f##_table_, f##_result_, f##_result_, f##_combine_)              \
@@ -132,7 +132,7 @@
 #define IMPEL_DEFINE_ACTION_(name, f, params, ...)         \
     IMPEL_BODY_(void, f, params, IMPEL_DROP_, __VA_ARGS__) \
     IMPEL_DESCRIBE_(void, name, f, params, IMPEL_TEXT_(__VA_ARGS__), ({0, 0, IMPEL_VOID, 0}, NULL), \
-                    {NULL, NULL}, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+                    {NULL}, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
 
 #endif
 // clang-format on

@@ -131,16 +131,16 @@ IMPEL_INLINE_ void impel_advance_(void *value, size_t size, bool is_int, size_t 
         f##_any_map_(impel_n_, impel_out_, impel_in_, uniform, consecutive, impel_uniform_ >> 31);                 \
     }
 
-#define IMPEL_MAP_LOOPS_(f, params, store)                                          \
-    IMPEL_TWICE_(IMPEL_MAP_LOOP_, f##_map_, f, params, store)                       \
-    IMPEL_GUESS_(f, params)                                                         \
-    IMPEL_ANY_MAP_LOOP_(f, params, store)                                           \
-    IMPEL_TWICE_(IMPEL_SPECIAL_MAP_LOOP_, f##_indexed_, f, f##_all_ - 1, 1)         \
-    IMPEL_TWICE_(IMPEL_SPECIAL_MAP_LOOP_, f##_scaled_, f, f##_last_, f##_elements_) \
-    IMPEL_TWICE_(IMPEL_SPECIAL_MAP_LOOP_, f##_zipped_, f, f##_tail_, f##_elements_) \
-    IMPEL_TWICE_(IMPEL_SPECIAL_MAP_LOOP_, f##_grid2_, f, f##_all_ & ~2, 2)          \
-    IMPEL_TWICE_(IMPEL_SPECIAL_MAP_LOOP_, f##_grid3_, f, f##_all_ & ~4, 4)          \
-    IMPEL_TWICE_(IMPEL_SPECIAL_MAP_LOOP_, f##_grid4_, f, f##_all_ & ~8, 8)
+#define IMPEL_MAP_LOOPS_(f, params, store)                                             \
+    IMPEL_EACH_ISA_(IMPEL_MAP_LOOP_, f##_map_, f, params, store)                       \
+    IMPEL_GUESS_(f, params)                                                            \
+    IMPEL_ANY_MAP_LOOP_(f, params, store)                                              \
+    IMPEL_EACH_ISA_(IMPEL_SPECIAL_MAP_LOOP_, f##_indexed_, f, f##_all_ - 1, 1)         \
+    IMPEL_EACH_ISA_(IMPEL_SPECIAL_MAP_LOOP_, f##_scaled_, f, f##_last_, f##_elements_) \
+    IMPEL_EACH_ISA_(IMPEL_SPECIAL_MAP_LOOP_, f##_zipped_, f, f##_tail_, f##_elements_) \
+    IMPEL_EACH_ISA_(IMPEL_SPECIAL_MAP_LOOP_, f##_grid2_, f, f##_all_ & ~2, 2)          \
+    IMPEL_EACH_ISA_(IMPEL_SPECIAL_MAP_LOOP_, f##_grid3_, f, f##_all_ & ~4, 4)          \
+    IMPEL_EACH_ISA_(IMPEL_SPECIAL_MAP_LOOP_, f##_grid4_, f, f##_all_ & ~8, 8)
 
 /* These are the values of impel_definition.special_maps and .grid_maps. */
 // clang-format off

@@ -70,28 +70,43 @@
 
 #endif
 
-/* On x86-64 a loop is compiled a second time, for processors with AVX2 and FMA, unless the file is compiled for them
- * already. IMPEL_LOOPS_ gives the pair of them, or of NULLs if they are not `wanted`. */
-#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__) && !defined(__CUDA_ARCH__)
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__CUDA_ARCH__)
+#define IMPEL_HAS_VARIANTS_
+#endif
+
+/* On x86-64 a loop is also compiled for AVX2, unless its file is already. */
+#if defined(IMPEL_HAS_VARIANTS_) && !defined(__AVX2__)
 #ifdef IMPEL_UNFUSED_
-#define IMPEL_WIDE_ __attribute__((target("avx2")))
+#define IMPEL_FOR_AVX2_(...) IMPEL_LOOP_ __attribute__((target("avx2"))) __VA_ARGS__
 #else
-#define IMPEL_WIDE_ __attribute__((target("avx2,fma")))
+#define IMPEL_FOR_AVX2_(...) IMPEL_LOOP_ __attribute__((target("avx2,fma"))) __VA_ARGS__
 #endif
-#define IMPEL_TWICE_(define, loop, ...)   \
-    IMPEL_LOOP_ define(loop, __VA_ARGS__) \
-    IMPEL_LOOP_ IMPEL_WIDE_ define(loop##wide_, __VA_ARGS__)
-#define IMPEL_LOOPS_(wanted, loop)                            \
-    {                                                         \
-        (wanted) ? loop : NULL, (wanted) ? loop##wide_ : NULL \
-    }
+#define IMPEL_AVX2_(loop) loop##avx2_
 #else
-#define IMPEL_TWICE_(define, loop, ...) IMPEL_LOOP_ define(loop, __VA_ARGS__)
-#define IMPEL_LOOPS_(wanted, loop)                     \
-    {                                                  \
-        (wanted) ? loop : NULL, (wanted) ? loop : NULL \
-    }
+#define IMPEL_FOR_AVX2_(...)
+#define IMPEL_AVX2_(loop) loop
 #endif
+
+/* AVX-512 always has fused multiply-adds. gcc 12 would use them for complex products whatever it is told, and clang for
+ * a helper outside the shared text. */
+#if defined(IMPEL_HAS_VARIANTS_) && !defined(__clang__) && (__GNUC__ >= 13 || !defined(IMPEL_UNFUSED_))
+#define IMPEL_FOR_AVX512_(...) \
+    IMPEL_LOOP_ __attribute__((target("fma,avx512vl,avx512bw,avx512dq,prefer-vector-width=512"))) __VA_ARGS__
+#define IMPEL_AVX512_(loop) loop##avx512_
+#else
+#define IMPEL_FOR_AVX512_(...)
+#define IMPEL_AVX512_ IMPEL_AVX2_
+#endif
+
+/* The first defines a loop for each instruction set, and the second lists them, or NULLs if they are not `wanted`. */
+// clang-format off
+#define IMPEL_EACH_ISA_(define, loop, ...)            \
+    IMPEL_LOOP_ define(loop, __VA_ARGS__)             \
+    IMPEL_FOR_AVX2_(define(loop##avx2_, __VA_ARGS__)) \
+    IMPEL_FOR_AVX512_(define(loop##avx512_, __VA_ARGS__))
+#define IMPEL_LOOPS_(wanted, loop) \
+    {(wanted) ? loop : NULL, (wanted) ? IMPEL_AVX2_(loop) : NULL, (wanted) ? IMPEL_AVX512_(loop) : NULL}
+// clang-format on
 
 /* Without optimisation nothing is inlined, so that a debugger finds the body as an ordinary function. */
 #ifdef __OPTIMIZE__

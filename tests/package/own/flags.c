@@ -22,10 +22,16 @@ IMPEL_FUNCTION(float, row_sum, (size_t i, const float *rows, int width), {
     return sum;
 });
 
+IMPEL_SHARED(typedef struct phasor { float re, im; } phasor;);
+IMPEL_FUNCTION(phasor, turned, (phasor a, phasor b), {
+    const phasor product = {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return product;
+});
+
 const impel_fn *kept(int which);
 const impel_fn *kept(int which)
 {
-    return which ? &smooth : &row_sum;
+    return which > 1 ? &turned : which ? &smooth : &row_sum;
 }
 
 /* The square of 1 + 2^-12 loses its last term when it is rounded to a float, and keeps it in a fused operation. */

@@ -6,6 +6,8 @@
 #include "backends/cpu/primitives/group/partition.h"
 #include "backends/cpu/primitives/primitives.h"
 
+#include <string.h>
+
 enum {
     FREE_BINS = 1024,  /* A table of this many is cheaper than any sort. */
     SORTED_COPIES = 3, /* The fallback holds the rows about this many times. */
@@ -18,9 +20,9 @@ typedef struct index_state {
     const impel_reduce_by_index_task *task;
     bool non_temporal; /* The output is large, and is not read. */
     bool partitions;
-    size_t slots; /* Each table has this many. */
-    unsigned copy_bits;
-    size_t table_bytes;
+    size_t slots;        /* Each table has this many. */
+    unsigned copy_bits;  /* Only a thread's table may have copies. */
+    size_t table_bytes;  /* One that is kept has this size. */
     size_t table_offset; /* A thread's table lies here in its extra memory. */
     char *tables;
     size_t table_pitch;
@@ -34,9 +36,14 @@ static bool has_sole_share(const index_state *state, size_t part)
     return state->first_share[part + 1] - state->first_share[part] == 1 && !state->copy_bits;
 }
 
-static void table_at(const index_state *state, char *memory, group_table *table)
+static void own_table(const index_state *state, const thread_state *local, group_table *table)
 {
-    table_start(table, &state->g.layout, state->slots, state->copy_bits, memory);
+    table_start(table, &state->g.layout, state->slots, state->copy_bits, (char *)local->extra + state->table_offset);
+}
+
+static void kept_table(const index_state *state, size_t number, group_table *table)
+{
+    table_start(table, &state->g.layout, state->slots, 0, state->tables + number * state->table_pitch);
 }
 
 static void add_share(const index_state *state, thread_state *local, batch *b, size_t slots, group_table *table)
@@ -58,7 +65,7 @@ static void fold_sole_share(const index_state *state, thread_state *local, batch
     const size_t first = b->left.part * state->slots, slots = smaller(state->slots, state->g.bins - first);
     const size_t step = state->g.s.buffer_length;
     group_table table;
-    table_at(state, (char *)local->extra + state->table_offset, &table);
+    own_table(state, local, &table);
     for (size_t done = 0; done < slots && !t->faulted; done += step) {
         const void *columns[IMPEL_MAX_COLUMNS];
         read_span(t, &state->task->start, first + done, smaller(step, slots - done), local->columns, true, columns);
@@ -69,6 +76,15 @@ static void fold_sole_share(const index_state *state, thread_state *local, batch
         table_store(&table, done, smaller(step, slots - done), local->columns, 0, local->extra);
         store_columns(state, local, first + done, smaller(step, slots - done));
     }
+}
+
+/* The copies are combined while they are in this thread's cache, since the last pass may have only one thread. */
+static void keep_totals(const index_state *state, thread_state *local, const group_table *table, size_t number)
+{
+    totals_table totals;
+    totals_start(&totals, &state->g.layout, state->slots, state->copy_bits, NULL, local->extra);
+    totals_add(&totals, table, 0);
+    memcpy(state->tables + number * state->table_pitch, totals.table.folds[0], state->table_bytes);
 }
 
 static bool fold_share(schedule *s, thread_state *local, chunk part)
@@ -82,9 +98,14 @@ static bool fold_share(schedule *s, thread_state *local, chunk part)
     }
     const size_t number = state->first_table[b.left.part] + part.number - state->first_share[b.left.part];
     group_table table;
-    table_at(state, state->tables + number * state->table_pitch, &table);
+    if (state->copy_bits)
+        own_table(state, local, &table);
+    else
+        kept_table(state, number, &table);
     table_clear(&table, 0, state->slots);
     add_share(state, local, &b, state->slots, &table);
+    if (state->copy_bits)
+        keep_totals(state, local, &table, number);
     return true;
 }
 
@@ -97,10 +118,10 @@ static void store_bins(const index_state *state, thread_state *local, size_t fir
     read_span(&local->engine, &state->task->start, first, count, local->columns, true, columns);
     if (local->engine.faulted)
         return;
-    totals_start(&totals, &state->g.layout, count, state->copy_bits, columns, local->extra);
+    totals_start(&totals, &state->g.layout, count, 0, columns, local->extra);
     for (size_t number = state->first_table[part]; number < state->first_table[part + 1]; number++) {
         group_table table;
-        table_at(state, state->tables + number * state->table_pitch, &table);
+        kept_table(state, number, &table);
         totals_add(&totals, &table, first % state->slots);
     }
     totals_store(&totals, local->columns, 0);
@@ -177,15 +198,17 @@ static impel_status make_shares(index_state *state)
     const size_t count = smaller(private_share_count(g, g->bins), larger(g->n / g->bins / LEAST_ELEMENTS_PER_SLOT, 1));
     state->copy_bits = state->partitions ? 0 : table_copy_bits(&g->layout, g->bins, g->n / larger(count, 1));
     state->slots = state->partitions ? (size_t)1 << part_shift_of(g) : g->bins;
-    state->table_bytes = table_size(&g->layout, state->slots, state->copy_bits);
+    state->table_bytes = table_size(&g->layout, state->slots, 0);
     g->s.buffered = g->in;
     g->s.buffer_length = smaller(g->s.tile_length, g->bins);
-    state->table_offset = whole_lines(
-        larger(totals_size(&g->layout, g->s.buffer_length, state->copy_bits), g->s.tile_length * sizeof(uint32_t)));
+    const size_t totals = totals_size(&g->layout, state->copy_bits ? g->bins : g->s.buffer_length, state->copy_bits);
+    state->table_offset = whole_lines(larger(totals, g->s.tile_length * sizeof(uint32_t)));
     TRACE_PATH(state->partitions  ? "groups by index, partitioned"
                : state->copy_bits ? "groups by index, replicated private tables"
                                   : "groups by index, private tables");
-    const size_t own_bytes = state->table_offset + (state->partitions || count == 1 ? state->table_bytes : 0);
+    const bool has_own = state->partitions || count == 1 || state->copy_bits;
+    const size_t own_bytes =
+        state->table_offset + (has_own ? table_size(&g->layout, state->slots, state->copy_bits) : 0);
     return state->partitions ? share_by_parts(g, own_bytes) : share_by_chunks(g, count, own_bytes);
 }
 
@@ -222,7 +245,7 @@ impel_status cpu_reduce_by_index(impel_job *job, const impel_reduce_by_index_tas
         return status;
     const size_t kept = assign_tables(&state);
     void *tables = NULL;
-    const size_t alignment = g->s.threads > 1 && kept > 1 ? PAGE : 64;
+    const size_t alignment = g->s.threads > 1 && kept > 1 && !state.copy_bits ? PAGE : 64;
     state.table_pitch = align_up(state.table_bytes, alignment);
     status = impel_job_scratch(job, kept * state.table_pitch + alignment, &tables);
     if (status)

@@ -41,8 +41,8 @@ typedef struct group_table {
  * commutes. */
 unsigned table_copy_bits(const table_layout *layout, size_t slots, size_t elements);
 
-/* The first returns the memory of a table, and the second makes one there. Its slots must be cleared, one or more at a
- * time, before use. */
+/* The first returns the memory of a table, and the second makes one there, from folds[0] on. Its slots must be cleared,
+ * one or more at a time, before use. */
 size_t table_size(const table_layout *layout, size_t slots, unsigned copy_bits);
 void table_start(group_table *table, const table_layout *layout, size_t slots, unsigned copy_bits, void *memory);
 void table_clear(group_table *table, size_t first, size_t end);
