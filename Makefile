@@ -17,7 +17,8 @@ ifneq ($(V),1)
 step = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,$(info $(1) $(patsubst $(BUILD)/%,%,$(2))))
 endif
 
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Wformat=2 -Wundef -Wvla $(if $(WERROR),-Werror)
+# gcc 11 cannot be kept from warning of the conversions that detail/layout.h makes on purpose.
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wformat=2 -Wundef -Wvla $(if $(WERROR),-Wconversion -Werror)
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 PREPROCESS := -Iinclude -iquote . -I$(BUILD)/embedded -D_GNU_SOURCE
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)

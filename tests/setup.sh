@@ -18,6 +18,8 @@ has_header() {
 
 need gcc command -v gcc
 need g++ command -v g++
+# Not every release has this one, and apt lets a pattern match nothing.
+! command -v apt-get >/dev/null || need '?exact-name(gcc-11)' command -v gcc-11
 need clang command -v clang
 need clang-format command -v clang-format
 need clang-tidy command -v clang-tidy

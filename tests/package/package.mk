@@ -5,8 +5,10 @@ PACKAGE_TESTS := $(BUILD)/package
 PLUGIN_SUITES ?= %/test_async %/test_errors %/test_scan %/test_sort
 NVTX_HEADER := $(wildcard $(CUDA_INCLUDE:=/nvtx3/nvToolsExt.h))
 
-.PHONY: test-package test-install test-nvtx test-docs test-modules test-toolkits test-share test-flags
-test-package: test-install test-nvtx test-docs test-modules test-toolkits test-share test-flags ## Run test-install, -nvtx, -docs, -modules, -toolkits, -share and -flags
+PACKAGE_CHECKS := test-install test-nvtx test-docs test-modules test-toolkits test-share test-flags test-oldest-gcc
+
+.PHONY: test-package $(PACKAGE_CHECKS)
+test-package: $(PACKAGE_CHECKS) ## Run test-install, -nvtx, -docs, -modules, -toolkits, -share, -flags and -oldest-gcc
 
 test-install: dist $(filter $(PLUGIN_SUITES),$(TEST_PROGRAMS)) $(LIBRARIES) ## Install from the archive and a clone, and build against that
 	tests/package/install.sh $(ARCHIVE) $(filter $(TEST_PROGRAMS),$^)
@@ -29,6 +31,9 @@ test-share: $(SHARE) $(LIBRARIES) $(EMULATED_MODULES) ## Check that a program's 
 
 test-flags: $(SHARE) $(LIBRARIES) $(EMULATED_MODULES) ## Check that a function follows its file's flags, and suits a debugger
 	$(TEST_ENVIRONMENT) tests/package/flags.sh $(BUILD)
+
+test-oldest-gcc: ## Check that gcc 11 accepts core, the CPU's code and the examples
+	tests/package/oldest_gcc.sh
 
 $(PACKAGE_TESTS)/calls: $(call objects,tests/package/calls.c) $(CORE)
 	@mkdir -p $(@D)

@@ -55,7 +55,7 @@ static inline char *compress_lanes(size_t lane, char *to, const char *from, unsi
 static inline uint64_t *list_lanes(uint64_t *to, uint64_t first, unsigned bits)
 {
     for (size_t k = 0; k < 8; k += 4) {
-        const __m256i lanes = _mm256_cvtepu8_epi64(_mm_loadu_si32((const char *)&set_lanes[bits] + k));
+        const __m256i lanes = _mm256_cvtepu8_epi64(four_bytes((const char *)&set_lanes[bits] + k));
         _mm256_storeu_si256((void *)(to + k), _mm256_add_epi64(lanes, _mm256_set1_epi64x((long long)first)));
     }
     return to + __builtin_popcount(bits);

@@ -265,21 +265,30 @@ extern __attribute__((visibility("hidden"))) uint64_t set_lanes[256];
 #define INLINED static inline
 #endif
 
-/* Repeats a statement with `w` a constant for the common widths, so that its memcpy becomes one move. */
-#define WITH_WIDTH(constant, ...)  \
-    case constant: {               \
-        const size_t w = constant; \
-        __VA_ARGS__                \
-    } break;
+#ifdef AVX2_LOOPS
+#include <emmintrin.h>
+
+/* This does what _mm_loadu_si32 should. That fills the wrong lane in gcc 11.1 and 11.2. */
+INLINED __m128i four_bytes(const void *from)
+{
+    int bytes;
+    __builtin_memcpy(&bytes, from, sizeof bytes);
+    return _mm_cvtsi32_si128(bytes);
+}
+#endif
+
+/* Repeats a statement with `w` a constant for the common widths, so that its memcpy becomes one move. gcc 11 would
+ * misplace a _Pragma in it if it were passed on to another macro. */
 // clang-format off
 #define BY_WIDTH(...) \
     switch (width) { \
-    WITH_WIDTH(1, __VA_ARGS__) WITH_WIDTH(2, __VA_ARGS__) WITH_WIDTH(4, __VA_ARGS__) \
-    WITH_WIDTH(8, __VA_ARGS__) WITH_WIDTH(12, __VA_ARGS__) WITH_WIDTH(16, __VA_ARGS__) \
-    default: { \
-        const size_t w = width; \
-        __VA_ARGS__ \
-    } \
+    case 1: { const size_t w = 1; __VA_ARGS__ } break; \
+    case 2: { const size_t w = 2; __VA_ARGS__ } break; \
+    case 4: { const size_t w = 4; __VA_ARGS__ } break; \
+    case 8: { const size_t w = 8; __VA_ARGS__ } break; \
+    case 12: { const size_t w = 12; __VA_ARGS__ } break; \
+    case 16: { const size_t w = 16; __VA_ARGS__ } break; \
+    default: { const size_t w = width; __VA_ARGS__ } \
     }
 // clang-format on
 

@@ -71,7 +71,7 @@ INLINED __m256i continuing(size_t width, const unsigned char *cuts)
     return width == 1   ? _mm256_cmpeq_epi8(load(at), none)
            : width == 2 ? _mm256_cmpeq_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128(at)), none)
            : width == 4 ? _mm256_cmpeq_epi32(_mm256_cvtepu8_epi32(_mm_loadl_epi64(at)), none)
-                        : _mm256_cmpeq_epi64(_mm256_cvtepu8_epi64(_mm_loadu_si32(at)), none);
+                        : _mm256_cmpeq_epi64(_mm256_cvtepu8_epi64(four_bytes(at)), none);
 }
 
 INLINED bool any_cut(size_t width, const unsigned char *cuts)

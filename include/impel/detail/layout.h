@@ -224,6 +224,9 @@ typedef struct impel_nothing_ { } impel_nothing_;
 #ifdef __clang__
 #define IMPEL_QUIET_BEGIN_ _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")
 #define IMPEL_QUIET_END_ _Pragma("clang diagnostic pop")
+#elif __GNUC__ < 12 /* It moves a pragma out of the arguments of a nested macro, and so out of its struct. */
+#define IMPEL_QUIET_BEGIN_
+#define IMPEL_QUIET_END_
 #else
 #define IMPEL_QUIET_BEGIN_ \
     _Pragma("GCC diagnostic push") \
