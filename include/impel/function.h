@@ -39,7 +39,7 @@ IMPEL_END_
  *
  *     IMPEL_SHARED(typedef struct { float x, y; } point;);
  */
-#define IMPEL_SHARED(...) IMPEL_DEFINE_SHARED_(__COUNTER__, __VA_ARGS__)
+#define IMPEL_SHARED(...) IMPEL_DEFINE_SHARED_(IMPEL_NEXT_ORDER_, __VA_ARGS__)
 
 /* Names the plain C function behind `name`, so that host code can call it: IMPEL_HOST_FUNCTION(saxpy)(x, y, 2.0f). */
 #define IMPEL_HOST_FUNCTION(name) impel_fn_##name##_body_

@@ -28,7 +28,7 @@ test_x86() {
     same "$1: IMPEL_CONTRACT reorders nothing" "" "$(loop row_sum_indexed_ | grep addps)"
     [ "$1" != gcc ] || same "gcc: a loop for AVX-512" zmm "$(loop smooth_indexed_avx512_ | grep -om 1 zmm | head -n 1)"
     for relaxed in -Ofast "-O2 -ffast-math"; do
-        compile "$1" $relaxed
+        compile "$1" $relaxed -Wno-deprecated
         same "$1 $relaxed: a sum is vectorised" addps "$(loop row_sum_indexed_ | grep -om 1 addps)"
     done
     (source=tests/package/own/relaxed.c && compile "$1" -O2 -ffast-math)

@@ -36,9 +36,12 @@ static bool same_file(const char *a, const char *b)
     return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+/* The command may have options for the linker. A recent clang objects to them under -w too. */
+#define QUIETLY "-w", "-Wno-unused-command-line-argument"
+
 static declarations scan(const compilation *c, const char *file)
 {
-    return declarations_in(output_of(FOLLOWED_BY(c->compiler, "-E", "-w", "-DIMPEL_SHARE_SCANS_", file)));
+    return declarations_in(output_of(FOLLOWED_BY(c->compiler, "-E", QUIETLY, "-DIMPEL_SHARE_SCANS_", file)));
 }
 
 /* Returns the header's text, or NULL if no source defines a function. With several sources, each picks its own string.
@@ -102,7 +105,7 @@ static void add_prerequisites(const compilation *c, words helpers)
 {
     const char *rules = contents_of(fopen(c->rules_file, "r"), c->rules_file);
     for (size_t h = 0; h < helpers.count; h++) {
-        const char *added = output_of(FOLLOWED_BY(c->compiler, "-MM", "-w", "-MTx", helpers.at[h],
+        const char *added = output_of(FOLLOWED_BY(c->compiler, "-MM", QUIETLY, "-MTx", helpers.at[h],
                                                   c->lists_phony_targets ? "-MP" : NULL)) +
                             strlen("x:");
         const char *end = first_rule_end(rules);

@@ -98,17 +98,17 @@
     static uint64_t f##_identity_;                                                                  \
     static const impel_parameter f##_parameters_[] = {IMPEL_LIST_(IMPEL_PARAMETER_, f, params)};    \
     static const impel_definition f##_definition_ = {                                               \
-        #name, __FILE__, __LINE__, __COUNTER__, IMPEL_CPLUSPLUS_, IMPEL_MATH_, IMPEL_HOST_COMPILER_, \
-        &impel_shared_texts_, #R, #params, body, &f##_identity_, IMPEL_OPEN_ result,                \
-        IMPEL_COUNT_ params, f##_parameters_, IMPEL_LOOPS_(1, f##_map_), IMPEL_SPECIAL_MAPS_(f),    \
-        __VA_ARGS__};                                                                               \
+        #name, __FILE__, __LINE__, IMPEL_NEXT_ORDER_, IMPEL_CPLUSPLUS_, IMPEL_MATH_,                \
+        IMPEL_HOST_COMPILER_, &impel_shared_texts_, #R, #params, body, &f##_identity_,              \
+        IMPEL_OPEN_ result, IMPEL_COUNT_ params, f##_parameters_, IMPEL_LOOPS_(1, f##_map_),        \
+        IMPEL_SPECIAL_MAPS_(f), __VA_ARGS__};                                                       \
     static const impel_fn name __attribute__((unused)) = {&f##_definition_, IMPEL_CLEARED_}
 
 #ifdef IMPEL_SHARE_SCANS_
 
-/* impel-share only needs to know which names a function mentions. __COUNTER__ advances as it will in the compilation. */
-#define IMPEL_DEFINE_FUNCTION_(...) impel_share_function_(__COUNTER__, __VA_ARGS__)
-#define IMPEL_DEFINE_ACTION_(...) impel_share_function_(__COUNTER__, __VA_ARGS__)
+/* impel-share only needs to know which names a function mentions. The order advances as it will in the compilation. */
+#define IMPEL_DEFINE_FUNCTION_(...) impel_share_function_(IMPEL_NEXT_ORDER_, __VA_ARGS__)
+#define IMPEL_DEFINE_ACTION_(...) impel_share_function_(IMPEL_NEXT_ORDER_, __VA_ARGS__)
 
 #else
 

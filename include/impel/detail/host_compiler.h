@@ -7,7 +7,7 @@
 
 /* All members are zero for a function from a C++ file. */
 typedef struct impel_host_compiler {
-    int gcc;               /* It is gcc's major version, or 0 for clang. */
+    int gcc, clang;        /* One is the compiler's major version, and the other 0. */
     int packing;           /* It is the limit that #pragma pack sets where the function is defined, or 0. */
     bool c23;              /* The words bool, true, nullptr and the like are keywords. */
     bool unsigned_char;    /* The file has -funsigned-char. */
@@ -29,22 +29,24 @@ typedef struct impel_host_compiler {
 
 #ifdef __clang__
 #define IMPEL_GCC_ 0
+#define IMPEL_CLANG_ __clang_major__
 #define IMPEL_WRAPPING_ 0
 #else
 #define IMPEL_GCC_ __GNUC__
+#define IMPEL_CLANG_ 0
 /* At any level of optimisation, gcc knows the answer unless the sum may wrap. The variable is never defined. */
 extern int impel_any_number_;
 #define IMPEL_WRAPPING_ !__builtin_constant_p(impel_any_number_ + 1 > impel_any_number_)
 #endif
 
-#if defined(__AVX512FP16__) || defined(__ARM_FEATURE_FP16_SCALAR_ARITHMETIC)
+#if defined(__AVX512FP16__) || defined(__ARM_FEATURE_FP16_SCALAR_ARITHMETIC) || IMPEL_CLANG_ == 15
 #define IMPEL_HALF_ARITHMETIC_ 1
 #else
 #define IMPEL_HALF_ARITHMETIC_ 0
 #endif
 
 /* gcc knows the keywords of C23 from version 13, and clang from 15. */
-#if __STDC_VERSION__ > 201710L && (IMPEL_GCC_ >= 13 || (defined(__clang_major__) && __clang_major__ >= 15))
+#if __STDC_VERSION__ > 201710L && (IMPEL_GCC_ >= 13 || IMPEL_CLANG_ >= 15)
 #define IMPEL_C23_ 1
 #else
 #define IMPEL_C23_ 0
@@ -60,9 +62,9 @@ extern int impel_any_number_;
 enum impel_small_enum_ { IMPEL_SMALL_ENUM_ };
 
 #define IMPEL_HOST_COMPILER_                                                                           \
-    {IMPEL_GCC_, IMPEL_PACKING_, IMPEL_C23_, (char)-1 > 0, sizeof(enum impel_small_enum_) == 1,        \
-     sizeof(L'a') == 2, !IMPEL_PLAIN_BIT_FIELDS_, sizeof(1.0) == sizeof(float), IMPEL_WRAPPING_,     \
-     IMPEL_HALF_ARITHMETIC_}
+    {IMPEL_GCC_, IMPEL_CLANG_, IMPEL_PACKING_, IMPEL_C23_, (char)-1 > 0,                               \
+     sizeof(enum impel_small_enum_) == 1, sizeof(L'a') == 2, !IMPEL_PLAIN_BIT_FIELDS_,                 \
+     sizeof(1.0) == sizeof(float), IMPEL_WRAPPING_, IMPEL_HALF_ARITHMETIC_}
 // clang-format on
 
 #endif

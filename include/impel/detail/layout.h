@@ -151,7 +151,7 @@ constexpr const void *image_address()
 // clang-format off
 /* The size of a struct or a long double, and 0 for any other type. */
 #define IMPEL_IMAGE_SIZE_(T) \
-    __builtin_choose_expr((__builtin_classify_type(IMPEL_OBJECT_(T)) == 12) | IMPEL_SAME_(T, long double), sizeof(T), 0UL)
+    __builtin_choose_expr((IMPEL_CLASS_(T) == 12) | IMPEL_SAME_(T, long double), sizeof(T), 0UL)
 #define IMPEL_HAS_IMAGE_(T) (IMPEL_IMAGE_SIZE_(T) - 1 < IMPEL_MAX_ELEMENT_SIZE)
 #define IMPEL_EITHER_TYPE_(condition, A, B) __typeof__(*__builtin_choose_expr(condition, (__typeof__(A) *)0, (B *)0))
 #define IMPEL_IMAGE_(T, reach) \

@@ -54,7 +54,6 @@
  * A grid loop is for a row of an array. Its first two, three or four parameters are coordinates, of which only the last
  * moves, and all others are bound. */
 
-#define IMPEL_CLASS_(T) __builtin_classify_type(*(T *)64UL) /* Clang warns of a null address even here. */
 #define IMPEL_IS_ADDRESS_(f, k) (IMPEL_CLASS_(f##_type_##k) == 5)
 #define IMPEL_IS_INDEX_(T) (IMPEL_CLASS_(T) == 1 && (sizeof(T) == 4 || sizeof(T) == 8))
 #define IMPEL_IS_STRUCT_(T) (IMPEL_CLASS_(T) == 12)

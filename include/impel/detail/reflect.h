@@ -87,6 +87,7 @@ using sized = typename std::conditional<std::is_void<T>::value, char, T>::type;
 #define IMPEL_CPLUSPLUS_ 1
 #define IMPEL_KIND_(T) impel_detail::kind_of<T>()
 #define IMPEL_SAME_(A, B) (std::is_same<A const, B const>::value)
+#define IMPEL_CLASS_(T) (std::is_pointer<T>::value ? 5 : std::is_class<T>::value ? 12 : int(std::is_integral<T>::value))
 #define IMPEL_ASSERT_ static_assert
 #define IMPEL_POINTEE_KIND_(T) impel_detail::pointee_kind<T>()
 #define IMPEL_ELEMENT_TYPE_(pointer) impel_type_of(IMPEL_TARGET_(pointer))
@@ -113,8 +114,9 @@ using sized = typename std::conditional<std::is_void<T>::value, char, T>::type;
 #define IMPEL_DECAYED_(x) __typeof__(((void)0, (x)))
 /* This is an object that is never evaluated. Its address is not null, of which Clang would warn all the same. */
 #define IMPEL_OBJECT_(T) (*(__typeof__(T) *)64UL)
-#define IMPEL_IS_POINTER_(T) \
-    ((__builtin_classify_type(IMPEL_OBJECT_(T)) == 5) & IMPEL_SAME_(T, IMPEL_DECAYED_(IMPEL_OBJECT_(T))))
+/* This is 1 for an integer, 5 for a pointer and 12 for a struct. */
+#define IMPEL_CLASS_(T) __builtin_classify_type(IMPEL_OBJECT_(T))
+#define IMPEL_IS_POINTER_(T) ((IMPEL_CLASS_(T) == 5) & IMPEL_SAME_(T, IMPEL_DECAYED_(IMPEL_OBJECT_(T))))
 
 enum {
     IMPEL_CHAR_KIND_ = IMPEL_INTEGER_KIND_(1, (char)-1 < 1),
@@ -138,7 +140,7 @@ enum {
 #define IMPEL_POINTER_ASSOCIATION_(kind, T, ...) const volatile T *: IMPEL_##kind, const volatile T (*)[]: IMPEL_VOID,
 #define IMPEL_POINTEE_KIND_(T) \
     _Generic((const volatile __typeof__(*__builtin_choose_expr( \
-                  __builtin_classify_type(IMPEL_OBJECT_(T)) == 5, IMPEL_OBJECT_(T), (void *)0)) *)0, \
+                  IMPEL_CLASS_(T) == 5, IMPEL_OBJECT_(T), (void *)0)) *)0, \
         IMPEL_C_TYPES_(IMPEL_POINTER_ASSOCIATION_) const volatile void *: IMPEL_VOID, \
         default: _Generic(IMPEL_OBJECT_(T), int *: IMPEL_I32, const int *: IMPEL_I32, unsigned *: IMPEL_U32, \
                           const unsigned *: IMPEL_U32, default: IMPEL_OPAQUE))

@@ -4,6 +4,7 @@
 
 #include "../backend/definition.h"
 #include "optimize.h"
+#include "order.h"
 
 #define IMPEL_TEXT_(...) __extension__ #__VA_ARGS__
 

@@ -42,7 +42,8 @@ impel_status translate_line(const char *line, impel_host_compiler host, char **o
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *line = strndup((const char *)data, size), *output;
-    const impel_host_compiler host = {.gcc = size & 1 ? 12 : 0, .c23 = size & 2, .short_enums = size & 4};
+    const impel_host_compiler host = {
+        .gcc = size & 1 ? 12 : 0, .clang = size & 1 ? 0 : 19, .c23 = size & 2, .short_enums = size & 4};
     const impel_status status = translate_line(line, host, &output);
     /* A few bytes can ask for a table that is larger than the translator's memory. */
     const bool answered = status == IMPEL_OK          ? strstr(output, " impel_function(") != NULL

@@ -164,14 +164,15 @@ static const c_type *underlying_type(translation *t, enumerators list, bool smal
     refuse_text(t, "an enum of more than 64 bits is not supported");
 }
 
-/* An enumerator that does not fit an int has the enum's type. In C23, and in gcc from 13, all the others then do too.
+/* An enumerator that does not fit an int has the enum's type. In C23, in gcc from 13 and in clang from 20, all the
+ * others then do too.
  */
 static void retype_enumerators(translation *t, enumerators list, const c_type *type, bool is_fixed)
 {
     const bool all_fit = fits(list.least, C_INT) && fits(list.greatest, C_INT);
-    const bool all_change = is_fixed || (!all_fit && t->host.gcc >= 13);
-    if (!all_fit && !is_fixed && !t->host.gcc && t->host.c23)
-        refuse_text(t, "an enumerator that does not fit an int is not supported in clang's C23");
+    const bool all_change = is_fixed || (!all_fit && (t->host.gcc >= 13 || t->host.clang >= 20));
+    if (!all_fit && !all_change && t->host.c23)
+        refuse_text(t, "an enumerator that does not fit an int is not supported in the C23 of clang before 20");
     for (c_symbol *symbol = list.last; symbol; symbol = symbol->next_parameter)
         if (all_change || symbol->constant->type != C_INT)
             symbol->constant = converted(t, symbol->constant, type);

@@ -10,9 +10,14 @@ static bool is_convertible(const c_type *from, const c_type *to)
     return type_is_number(from) && type_is_number(to);
 }
 
+c_node *outside_arithmetic(translation *t, c_node *node)
+{
+    return node->kind == NODE_EXCESS_PRECISION && t->host.clang ? converted(t, node->operands[0], node->type) : node;
+}
+
 c_node *converted(translation *t, c_node *node, const c_type *type)
 {
-    node = value_of(t, node);
+    node = outside_arithmetic(t, value_of(t, node));
     if (node->kind == NODE_EXCESS_PRECISION)
         node = node->operands[0];
     type = unqualified_type(t, type);
@@ -80,8 +85,8 @@ const c_type *common_type(translation *t, const c_type *a, const c_type *b)
     return bit_field_type(t, standard, wider->bits);
 }
 
-/* Arithmetic on 16-bit floats is done in float. Unless the processor has such arithmetic, the compilers round only at a
- * cast or an assignment. */
+/* Arithmetic on 16-bit floats is done in float. Unless the processor has such arithmetic, gcc rounds only at a cast or
+ * an assignment, and clang wherever a result leaves that arithmetic. */
 static bool has_excess_precision(const translation *t, const c_type *type)
 {
     return type_is_half(type) && !(type->rank == RANK_FLOAT16 && t->host.half_arithmetic);
@@ -89,7 +94,9 @@ static bool has_excess_precision(const translation *t, const c_type *type)
 
 c_node *as_operand(translation *t, c_node *node, const c_type *type)
 {
-    if (!has_excess_precision(t, type))
+    if (node->kind == NODE_EXCESS_PRECISION && node->type == type)
+        return node->operands[0];
+    if (!has_excess_precision(t, type) || t->host.clang)
         node = converted(t, node, type);
     return type_is_half(type) ? converted(t, node, real_type(RANK_FLOAT)) : node;
 }

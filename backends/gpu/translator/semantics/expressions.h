@@ -44,6 +44,9 @@ const c_type *common_type(translation *t, const c_type *a, const c_type *b);
 c_node *as_operand(translation *t, c_node *node, const c_type *type);
 c_node *as_result(translation *t, c_node *node, const c_type *type);
 
+/* Returns a value for any use but as an operand of + - * /. For that, clang rounds off a half's excess precision. */
+c_node *outside_arithmetic(translation *t, c_node *node);
+
 /* operators.c */
 
 c_node *unary_operation(translation *t, char op, c_node *operand);

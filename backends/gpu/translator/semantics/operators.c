@@ -119,9 +119,10 @@ c_node *binary_operation(translation *t, const char *op, c_node *left, c_node *r
     const c_type *type = common_type(t, left->type, right->type);
     if (type->kind == TYPE_COMPLEX)
         return complex_operation(t, op, left, right);
-    left = as_operand(t, left, type);
-    right = as_operand(t, right, type);
-    if (is_comparison(op))
+    const bool compares = is_comparison(op);
+    left = as_operand(t, compares ? outside_arithmetic(t, left) : left, type);
+    right = as_operand(t, compares ? outside_arithmetic(t, right) : right, type);
+    if (compares)
         return binary_node(t, op, C_INT, left, right);
     return as_result(t, binary_node(t, op, left->type, left, right), type);
 }
@@ -158,8 +159,8 @@ c_node *conditional_operation(translation *t, c_node *condition, c_node *if_true
     if_true = promoted(t, if_true);
     if_false = promoted(t, if_false);
     const c_type *type = type_of_either(t, if_true, if_false);
-    if_true = as_operand(t, if_true, type);
-    if_false = as_operand(t, if_false, type);
+    if_true = as_operand(t, outside_arithmetic(t, if_true), type);
+    if_false = as_operand(t, outside_arithmetic(t, if_false), type);
     if (condition->kind == NODE_CONSTANT)
         return as_result(t, condition->integer ? if_true : if_false, type);
     c_node *node = new_node(t, NODE_CONDITIONAL, if_true->type, if_true, if_false);
@@ -170,7 +171,7 @@ c_node *conditional_operation(translation *t, c_node *condition, c_node *if_true
 
 c_node *comma_operation(translation *t, c_node *first, c_node *second)
 {
-    second = value_of(t, second);
+    second = outside_arithmetic(t, value_of(t, second));
     if (first->kind == NODE_CONSTANT)
         return second;
     if (second->kind == NODE_EXCESS_PRECISION)
