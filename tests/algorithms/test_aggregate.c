@@ -103,6 +103,22 @@ TEST_CPU(a_wide_index_does_not_wrap_into_the_output)
                  IMPEL_E_RANGE, "the index 4294967297 is outside");
 }
 
+/* NaN comes after all numbers, wherever it stands in its group. */
+TEST_CASES_ONCE(a_nan_is_the_greatest_of_its_bin, 2)
+{
+    const impel_range bins = input_of(int, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 4);
+    const impel_range floats = input_of(float, NAN, 2, 1, 3, NAN, 4, 6, 5, NAN, NAN, NAN, 8, 7);
+    const impel_range in = which ? impel_cast(floats, double) : floats;
+    const impel_range least = which ? blank(double, 5) : blank(float, 5),
+                      greatest = which ? blank(double, 5) : blank(float, 5);
+    expect_ok(impel_reduce_by_index(p, bins, in, least, impel_val(NAN), impel_minimum));
+    expect_ok(impel_reduce_by_index(p, bins, in, greatest, impel_val(-INFINITY), impel_maximum));
+    const impel_range both = blank(float, 10);
+    expect_ok(impel_copy(p, least, impel_slice(both, 0, 5)));
+    expect_ok(impel_copy(p, greatest, impel_slice(both, 5, 5)));
+    expect_list(both, float, 1, 3, 5, NAN, 7, NAN, NAN, NAN, NAN, 8);
+}
+
 TEST(keys_come_out_ascending_and_zeros_and_nans_are_one_key_each)
 {
     const impel_range keys = blank(float, 4), out = blank(int, 4);

@@ -226,10 +226,25 @@ scan_table generic_scans = {ALL_TYPES(SCAN_ENTRIES)};
 INTEGER_TYPES(TABLES)
 WIDE_TYPES(TABLES)
 COMPLEX_TYPES(TABLES)
-TABLES(F64, double, double, FLOATING)
-static IMPEL_TABLE_LOOP_(table_PLUS_F32, float, double, combine_PLUS_F64) TABLE(MULTIPLIES, F32, float)
-    TABLE(MINIMUM, F32, float) TABLE(MAXIMUM, F32, float) IMPEL_PROJECTIONS(TABLE, F32, float)
+
+/* Where neither number is a NaN, one instruction finds the extreme, and no branch depends on which it is. */
+#define EXTREME_TABLE(operation, kind, T, replaces)                                  \
+    static inline T extreme_##operation##_##kind(T a, T b, const void *const *bound) \
+    {                                                                                \
+        if (__builtin_expect(__builtin_isunordered(a, b), 0))                        \
+            return combine_##operation##_##kind(a, b, bound);                        \
+        return (replaces) ? b : a;                                                   \
+    }                                                                                \
+    static IMPEL_TABLE_LOOP_(table_##operation##_##kind, T, T, extreme_##operation##_##kind)
+
+// clang-format off
+#define FLOATING_TABLES(kind, T, ...)                                               \
+    static IMPEL_TABLE_LOOP_(table_PLUS_##kind, T, double, combine_PLUS_F64)        \
+    TABLE(MULTIPLIES, kind, T) IMPEL_PROJECTIONS(TABLE, kind, T)                    \
+    EXTREME_TABLE(MINIMUM, kind, T, b < a) EXTREME_TABLE(MAXIMUM, kind, T, a < b)
+// clang-format on
+FLOATING_TYPES(FLOATING_TABLES)
 
 #define TABLE_ENTRIES(kind, T, W, CLASS) CLASS##_OPERATORS(ENTRY, table, kind)
-        table_loop_table generic_table_loops = {ALL_TYPES(TABLE_ENTRIES)};
+table_loop_table generic_table_loops = {ALL_TYPES(TABLE_ENTRIES)};
 #endif
