@@ -247,6 +247,8 @@ INLINED void prefetch_for_vector(size_t width, const void *in, size_t i, wanted_
         __builtin_prefetch((const void *)(next.address + i * next.stride + line), 0, 2);
 }
 
+/* Each use of cuts and of an init gets a loop of its own. One that tests them for each vector takes several jumps, and
+ * its speed then depends on where the linker puts it. */
 #define WITH(has_nan, has_cuts) ((lane_operator){sizeof(number), pick, neutral, identity == 0, has_nan, has_cuts})
 #define SCAN(operation, kind, T, CLASS, IDENTITY)                                                                      \
     INLINED void scan_vectors_##operation##_##kind(size_t n, const T *in, T *out, T *carry, const unsigned char *cuts, \
@@ -278,11 +280,15 @@ INLINED void prefetch_for_vector(size_t width, const void *in, size_t i, wanted_
     {                                                                                                                  \
         const size_t whole = n - n % (32 / sizeof(T));                                                                 \
         const wanted_soon next = cuts && bound && bound[0] ? *(const wanted_soon *)bound[0] : (wanted_soon){0, 0};     \
-        if (init)                                                                                                      \
-            scan_vectors_##operation##_##kind(whole, in, out, carry, cuts,                                             \
-                                              (const __m256i[]){repeated(sizeof(T), init)}, next);                     \
-        else                                                                                                           \
+        const __m256i start = init ? repeated(sizeof(T), init) : _mm256_setzero_si256();                               \
+        if (cuts && init)                                                                                              \
+            scan_vectors_##operation##_##kind(whole, in, out, carry, cuts, &start, next);                              \
+        else if (cuts)                                                                                                 \
             scan_vectors_##operation##_##kind(whole, in, out, carry, cuts, NULL, next);                                \
+        else if (init)                                                                                                 \
+            scan_vectors_##operation##_##kind(whole, in, out, carry, NULL, &start, next);                              \
+        else                                                                                                           \
+            scan_vectors_##operation##_##kind(whole, in, out, carry, NULL, NULL, next);                                \
         _mm256_zeroupper();                                                                                            \
         if (whole < n)                                                                                                 \
             generic_scans[IMPEL_##kind][IMPEL_##operation](n - whole, (const T *)in + whole, (T *)out + whole, carry,  \
