@@ -39,7 +39,7 @@ typedef struct options {
     const char *first_call; /* It names the variant if only each case's first call is timed. */
     selection chosen;
     int threads, largest;
-    bool peers;
+    bool peers, all_peers;
 } options;
 
 /* It exits after --help or a mistake. */
@@ -53,7 +53,7 @@ typedef struct bench_case {
     element type;
     int log2, threads;
     double seconds; /* Each contestant's calls are timed for this long. */
-    bool misaligned, scaling, peers;
+    bool misaligned, scaling, peers, all_peers;
 } bench_case;
 
 typedef struct plan {

@@ -29,7 +29,7 @@ static standings choose_field(workload *w, const bench_case *c, const bench_case
                               const standings *its_standings)
 {
     standings o = field_of(c, w->venue);
-    if (w->venue & VENUE_CPU && c->log2 > LONGEST_UNTRIED && o.count > 2) {
+    if (w->venue & VENUE_CPU && c->log2 > LONGEST_UNTRIED && o.count > 2 && !c->all_peers) {
         const bool tried = before && is_trial_of(before, c);
         bench_case trial = tried ? *before : *c;
         const standings result = tried ? *its_standings : run_trial(w, &trial);

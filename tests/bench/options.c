@@ -19,6 +19,7 @@ static void print_help(void)
          "  --scaling          time Impel alone on 1, 2, 4, ... of those threads\n"
          "  --time MS          timed calls for each contestant and row; default: 100\n"
          "  --no-peers         time Impel alone\n"
+         "  --all-peers        also time the peers that are far behind on a shorter input\n"
          "  --first-call NAME  time only Impel's first call, and report it under that name\n"
          "  --csv FILE         also append the results there\n\n"
          "A LIST is separated by commas. A row may be a pattern such as 'set_*', or FIRST..LAST.");
@@ -44,6 +45,7 @@ options parse_options(int argc, char **argv)
                                           {"scaling", no_argument, NULL, 'g'},
                                           {"time", required_argument, NULL, 'm'},
                                           {"no-peers", no_argument, NULL, 'n'},
+                                          {"all-peers", no_argument, NULL, 'e'},
                                           {"first-call", required_argument, NULL, 'f'},
                                           {"csv", required_argument, NULL, 'c'},
                                           {"help", no_argument, NULL, 'h'},
@@ -84,6 +86,9 @@ options parse_options(int argc, char **argv)
             break;
         case 'n':
             o.peers = false;
+            break;
+        case 'e':
+            o.all_peers = true;
             break;
         case 'f':
             o.first_call = optarg;

@@ -113,7 +113,8 @@ static void add_part(plan *p, const options *o, unsigned venue, const selection 
                     .seconds = 1e-3 * milliseconds,
                     .misaligned = s->misaligned,
                     .scaling = s->scaling,
-                    .peers = o->peers && !s->scaling && !o->first_call};
+                    .peers = o->peers && !s->scaling && !o->first_call,
+                    .all_peers = o->all_peers};
     const char *types = s->types ? s->types : "u32";
     for (char item[ITEM_SIZE]; next_item(&types, item);) {
         c.type = parse_type(item);
