@@ -247,9 +247,10 @@ INLINED void prefetch_for_vector(size_t width, const void *in, size_t i, wanted_
         __builtin_prefetch((const void *)(next.address + i * next.stride + line), 0, 2);
 }
 
-/* Each use of cuts and of an init gets a loop of its own. One that tests them for each vector takes several jumps, and
- * its speed then depends on where the linker puts it. */
 #define WITH(has_nan, has_cuts) ((lane_operator){sizeof(number), pick, neutral, identity == 0, has_nan, has_cuts})
+
+/* A scan has four loops: with and without cuts, and with and without an init. A loop that tests for those at each
+ * vector takes several jumps, and its speed then depends on where the linker puts it. */
 #define SCAN(operation, kind, T, CLASS, IDENTITY)                                                                      \
     INLINED void scan_vectors_##operation##_##kind(size_t n, const T *in, T *out, T *carry, const unsigned char *cuts, \
                                                    const __m256i *init, wanted_soon next)                              \
