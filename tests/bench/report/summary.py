@@ -96,7 +96,8 @@ def missed_table(machines: list[Machine]) -> str:
         if verdict.startswith("**no**")
     ]
     held, unknown = (sum(line[-1] == verdict for _, line in verdicts) for verdict in ["yes", "not measured"])
-    caption = f"### Missed bars\n\nOf the algorithms' bars, {held} hold and {unknown} were not measured."
+    caption = f"### Missed bars\n\nOf the algorithms' bars, {held} hold"
+    caption += f" and {unknown} went unmeasured." if unknown else "."
     return table(caption, ["Machine", "Measure", "Bar", "Measured"], lines)
 
 
