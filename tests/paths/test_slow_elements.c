@@ -65,6 +65,18 @@ TEST_CPU(the_first_call_of_a_slow_action_times_its_first_elements)
     expect_elements(r, twice);
 }
 
+TEST_CPU(threads_claim_slow_elements_in_order)
+{
+    TABULATE(int, x, N, i);
+    TABULATE(int, tripled, N, 3 * i);
+    const impel_range in = input(x, N), out = blank(int, N);
+    expect_ok(impel_transform(with_team(p), in, blank(int, N), slow_triple));
+    expect_team(impel_transform(with_team(p), in, out, slow_triple));
+    expect_no_path("timed chunks");
+    expect_no_path("threads, in *shares");
+    expect_elements(out, tripled);
+}
+
 TEST_CPU(a_cheap_call_stays_on_its_thread_until_a_bound_number_makes_it_slow)
 {
     enum { CALLS = 100 };

@@ -268,10 +268,12 @@ static atomic_size_t *cursor_of(const schedule *s, size_t share)
     return &header_of(s, share)->cursor;
 }
 
-/* Shares help only when a cache can hold one. Longer shares also make the threads collide in the memory's banks. */
+/* Shares help only when a cache can hold one. Longer shares also make the threads collide in the memory's banks. An
+ * element that fills a chunk by itself could wait in a busy thread's share, and then keep the whole team waiting. */
 static bool works_in_shares(const schedule *s)
 {
-    return s->unordered && !s->resumed && s->n / (size_t)s->threads <= SHARE_BYTES / larger(s->nodes.bytes, 1);
+    return s->unordered && !s->resumed && s->n / (size_t)s->threads <= SHARE_BYTES / larger(s->nodes.bytes, 1) &&
+           !(s->cost.entry && cost_per_element(&s->cost) >= CHUNK_NANOSECONDS);
 }
 
 static size_t share_start(const schedule *s, size_t share)
