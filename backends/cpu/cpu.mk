@@ -5,8 +5,8 @@ CPU_LOOP_SOURCES := $(filter-out %/lookup.c,$(filter backends/cpu/loops/%,$(CPU_
 CPU_OBJECTS := $(call objects,$(filter-out $(CPU_LOOP_SOURCES),$(CPU_SOURCES)))
 CPU_LOOP_OBJECTS := $(call objects,$(CPU_LOOP_SOURCES))
 CPU_AVX2_OBJECTS := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),$(CPU_LOOP_OBJECTS:.o=.avx2.o))
-CPU_AVX512_OBJECTS := $(patsubst %.avx2.o,%.avx512.o,$(filter $(foreach name,casts flags fused maps table widening_sums \
-    sort/keys sort/quicksort sort/simd_insertion,%/loops/$(name).avx2.o),$(CPU_AVX2_OBJECTS)))
+CPU_AVX512_OBJECTS := $(patsubst %.avx2.o,%.avx512.o,$(filter $(foreach name,casts flags fused maps reproducible_sums table \
+    widening_sums sort/keys sort/quicksort sort/simd_insertion,%/loops/$(name).avx2.o),$(CPU_AVX2_OBJECTS)))
 CPU_LOOP_FLAGS := $(LIBRARY_FLAGS) -O3 -g0 -falign-loops=32 -ffp-contract=off -fno-trapping-math
 
 $(CPU_OBJECTS): OWN_FLAGS := $(LIBRARY_FLAGS)

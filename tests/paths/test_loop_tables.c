@@ -370,6 +370,14 @@ static void print_results_of_functions(impel_policy p)
     print_hash(im, impel_type_of(float));
 }
 
+static void print_reproducible_sums(impel_policy p, impel_range terms)
+{
+    const impel_range sums = blank(double, LONG);
+    expect_ok(impel_inclusive_scan(p, terms, sums, impel_reproducible_plus));
+    expect_ok(impel_reduce(p, terms, impel_slice(sums, 0, 1), impel_none, impel_reproducible_plus));
+    print_hash(sums, impel_type_of(double));
+}
+
 SCENARIO(print_all_results)
 {
     double sum = 0;
@@ -384,6 +392,8 @@ SCENARIO(print_all_results)
     print_hash(sums, impel_type_of(float));
     expect_ok(impel_exclusive_scan(p, terms, sums, impel_val(-0.0F), impel_plus));
     print_hash(sums, impel_type_of(float));
+    print_reproducible_sums(p, terms);
+    print_reproducible_sums(p, impel_mapped(impel_random(4, LONG, double), impel_bind(impel_power, 9.0)));
     for (int which = I8; which < NUMBER_TYPES; which++)
         print_results(p, which);
     print_results_of_functions(p);
@@ -395,7 +405,7 @@ static void expect_generic_bits(const char *setting)
     if (strstr(results, "this processor's loops are"))
         SKIP("this processor cannot run %s", setting);
     expect(!strcmp(results, run_child(&print_all_results, "IMPEL_CPU_LOOPS=generic")));
-    expect_equal(occurrences(results, "\n"), 6 + 18 * (NUMBER_TYPES - I8));
+    expect_equal(occurrences(results, "\n"), 8 + 18 * (NUMBER_TYPES - I8));
 }
 
 TEST_CPU(the_loops_for_avx2_give_the_generic_bits)

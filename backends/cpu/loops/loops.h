@@ -228,7 +228,7 @@ extern const flag_loops generic_flags, avx2_flags, avx512_flags;
 extern const slot_loops generic_slots, avx2_slots;
 extern run_sum_table generic_run_sums, avx2_run_sums;
 extern const float_sum_loops generic_float_sums, avx2_float_sums;
-extern reproducible_table generic_reproducible, avx2_reproducible;
+extern reproducible_table generic_reproducible, avx2_reproducible, avx512_reproducible;
 extern const segment_loops generic_segments, avx2_segments;
 extern const vector_segment_loops generic_vector_segments, avx2_vector_segments;
 extern segment_fold_table generic_segment_folds;

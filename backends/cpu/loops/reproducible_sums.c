@@ -6,7 +6,13 @@
 #include <impel/detail/reproducible_sum.h>
 #include <string.h>
 
-enum { LANES = 8, BATCH = LANES * IMPEL_DIGITS_IN_INT, AHEAD_BYTES = 4096 };
+#ifdef AVX512_LOOPS
+enum { LANES = 16 };
+#else
+enum { LANES = 8 };
+#endif
+/* A lane's int can add up its digits of one batch. Fewer than FEW terms are scanned one by one. */
+enum { BATCH = 8 * IMPEL_DIGITS_IN_INT, FEW = 8, AHEAD_BYTES = 4096 };
 
 INLINED double term_at(size_t width, const void *terms, size_t i)
 {
@@ -30,48 +36,54 @@ INLINED double greatest_scale(size_t width, size_t n, const char *terms)
     return width == sizeof single ? single : impel_double_of((uint64_t)greatest << 32);
 }
 
+INLINED void prefetch_ahead(const void *terms, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += 64)
+        __builtin_prefetch((const void *)((uintptr_t)terms + at + AHEAD_BYTES), 0, 2);
+}
+
 /* Cuts at most a batch of finite terms into digits, and adds those to the limbs, whose top must have room for them. It
  * also stores the digits if `digits` is given. It takes one limb of all the terms at a time, because the steps of one
  * term wait for each other. Returns the number of limbs after which no term has any bits left. */
-#define CUT(T, Bits)                                                                            \
-    INLINED size_t cut_##T(size_t n, const T *terms, impel_limbs *sum, int(*digits)[BATCH])     \
-    {                                                                                           \
-        const T root = (T)impel_limbs_root(sum->top, sizeof(T));                                \
-        _Alignas(32) T rest[BATCH];                                                             \
-        for (size_t i = 0; i < n; i++)                                                          \
-            rest[i] = IMPEL_SCALED_TERM(terms[i], root);                                        \
-        for (; n % LANES; n++)                                                                  \
-            rest[n] = 0;                                                                        \
-        for (size_t limb = 0;;) {                                                               \
-            int totals[LANES] = {0};                                                            \
-            Bits left[LANES] = {0};                                                             \
-            for (size_t i = 0; i < n; i += LANES) {                                             \
-                __builtin_prefetch((const void *)((uintptr_t)(terms + i) + AHEAD_BYTES), 0, 2); \
-                _Pragma("GCC unroll 1")                                                         \
-                for (size_t k = 0; k < LANES; k++) {                                            \
-                    const int digit = (int)rest[i + k];                                         \
-                    const union {                                                               \
-                        T number;                                                               \
-                        Bits bits;                                                              \
-                    } next = {IMPEL_REST_AFTER(T, rest[i + k], digit)};                         \
-                    rest[i + k] = next.number;                                                  \
-                    left[k] |= next.bits;                                                       \
-                    totals[k] += digit;                                                         \
-                    if (digits)                                                                 \
-                        digits[limb][i + k] = digit;                                            \
-                }                                                                               \
-            }                                                                                   \
-            Bits any = 0;                                                                       \
-            long long total = 0;                                                                \
-            _Pragma("GCC unroll 1")                                                             \
-            for (size_t k = 0; k < LANES; k++) {                                                \
-                any |= left[k];                                                                 \
-                total += totals[k];                                                             \
-            }                                                                                   \
-            sum->limb[limb] += total;                                                           \
-            if (++limb == IMPEL_LIMBS || !(Bits)(any << 1))                                     \
-                return limb;                                                                    \
-        }                                                                                       \
+#define CUT(T, Bits)                                                                        \
+    INLINED size_t cut_##T(size_t n, const T *terms, impel_limbs *sum, int(*digits)[BATCH]) \
+    {                                                                                       \
+        const T root = (T)impel_limbs_root(sum->top, sizeof(T));                            \
+        _Alignas(64) T rest[BATCH];                                                         \
+        for (size_t i = 0; i < n; i++)                                                      \
+            rest[i] = IMPEL_SCALED_TERM(terms[i], root);                                    \
+        for (; n % LANES; n++)                                                              \
+            rest[n] = 0;                                                                    \
+        for (size_t limb = 0;;) {                                                           \
+            int totals[LANES] = {0};                                                        \
+            Bits left[LANES] = {0};                                                         \
+            for (size_t i = 0; i < n; i += LANES) {                                         \
+                prefetch_ahead(terms + i, LANES * sizeof(T));                               \
+                _Pragma("GCC unroll 1")                                                     \
+                for (size_t k = 0; k < LANES; k++) {                                        \
+                    const int digit = (int)rest[i + k];                                     \
+                    const union {                                                           \
+                        T number;                                                           \
+                        Bits bits;                                                          \
+                    } next = {IMPEL_REST_AFTER(T, rest[i + k], digit)};                     \
+                    rest[i + k] = next.number;                                              \
+                    left[k] |= next.bits;                                                   \
+                    totals[k] += digit;                                                     \
+                    if (digits)                                                             \
+                        digits[limb][i + k] = digit;                                        \
+                }                                                                           \
+            }                                                                               \
+            Bits any = 0;                                                                   \
+            long long total = 0;                                                            \
+            _Pragma("GCC unroll 1")                                                         \
+            for (size_t k = 0; k < LANES; k++) {                                            \
+                any |= left[k];                                                             \
+                total += totals[k];                                                         \
+            }                                                                               \
+            sum->limb[limb] += total;                                                       \
+            if (++limb == IMPEL_LIMBS || !(Bits)(any << 1))                                 \
+                return limb;                                                                \
+        }                                                                                   \
     }
 CUT(float, uint32_t)
 CUT(double, uint64_t)
@@ -113,7 +125,7 @@ INLINED void scan_at_one_scale(size_t width, size_t n, const char *terms, double
 {
     const long long base = 1 << IMPEL_LIMB_BITS;
     const impel_limbs start = *sum;
-    _Alignas(32) int digits[IMPEL_LIMBS][BATCH];
+    _Alignas(64) int digits[IMPEL_LIMBS][BATCH];
     for (size_t limb = cut_terms(width, n, terms, sum, digits); limb < IMPEL_LIMBS; limb++)
         memset(digits[limb], 0, n * sizeof **digits);
     long long seconds[BATCH + 1], fourths[BATCH + 1];
@@ -137,7 +149,7 @@ INLINED void scan_at_one_scale(size_t width, size_t n, const char *terms, double
 INLINED void scan_batch(size_t width, size_t n, const char *terms, double *out, impel_limbs *sum, bool exclusive)
 {
     const double greatest = greatest_scale(width, n, terms);
-    const bool singly = n < LANES || sum->infinities || impel_limbs_infinities(greatest);
+    const bool singly = n < FEW || sum->infinities || impel_limbs_infinities(greatest);
     size_t i = 0;
     for (; i < n && (singly || sum->top < impel_limbs_top(greatest)); i++) {
         const impel_limbs before = *sum;
