@@ -36,7 +36,7 @@ INLINED double greatest_scale(size_t width, size_t n, const char *terms)
     return width == sizeof single ? single : impel_double_of((uint64_t)greatest << 32);
 }
 
-INLINED void prefetch_ahead(const void *terms, size_t bytes)
+INLINED void prefetch_later_terms(const void *terms, size_t bytes)
 {
     for (size_t at = 0; at < bytes; at += 64)
         __builtin_prefetch((const void *)((uintptr_t)terms + at + AHEAD_BYTES), 0, 2);
@@ -58,7 +58,7 @@ INLINED void prefetch_ahead(const void *terms, size_t bytes)
             int totals[LANES] = {0};                                                        \
             Bits left[LANES] = {0};                                                         \
             for (size_t i = 0; i < n; i += LANES) {                                         \
-                prefetch_ahead(terms + i, LANES * sizeof(T));                               \
+                prefetch_later_terms(terms + i, LANES * sizeof(T));                         \
                 _Pragma("GCC unroll 1")                                                     \
                 for (size_t k = 0; k < LANES; k++) {                                        \
                     const int digit = (int)rest[i + k];                                     \
